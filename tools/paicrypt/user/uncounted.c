@@ -35,9 +35,10 @@ static const struct {
 static const struct {
 	const char *text;
 	const char *library;
+	const char *unless_linked;	/* users of the shared library may have the text too */
 } built_in[] = {
-	{ "OPENSSL_ia32cap", "OpenSSL or a fork" },
-	{ "OPENSSL_armcap", "OpenSSL or a fork" },
+	{ "OPENSSL_ia32cap", "OpenSSL or a fork", "libcrypto.so" },
+	{ "OPENSSL_armcap", "OpenSSL or a fork", "libcrypto.so" },
 	{ "GNUTLS_DEBUG_LEVEL", "GnuTLS" },
 	{ "/etc/gcrypt/", "libgcrypt" },
 	{ "/rustls-", "rustls" },
@@ -78,9 +79,12 @@ static void examine_program(struct image *image, struct finding *finding)
 	/* We have these very strings. */
 	if (image_contains(image, ".shstrtab", "paicrypt_libraries"))
 		return;
-	for (size_t i = 0; i < ARRAY_SIZE(built_in) && !finding->library; i++)
+	for (size_t i = 0; i < ARRAY_SIZE(built_in) && !finding->library; i++) {
+		if (built_in[i].unless_linked && image_needs(image, built_in[i].unless_linked))
+			continue;
 		if (image_contains(image, ".rodata", built_in[i].text))
 			found(finding, built_in[i].library, BUILT_IN);
+	}
 }
 
 void uncounted_examine(struct image *image, struct finding *finding)
@@ -95,6 +99,6 @@ void uncounted_examine(struct image *image, struct finding *finding)
 		examine_provider(image, finding);
 	else if (image_function(image, "bind_engine"))
 		found(finding, "OpenSSL engine", "only its ciphers are counted");
-	else if (!image_needs(image, "libcrypto.so"))
+	else
 		examine_program(image, finding);
 }
