@@ -39,6 +39,7 @@ struct feed {
 	struct probes probes;
 	struct findings findings;
 	struct crypto_uses uncovered;
+	bool cut_short;
 	__u64 swept;
 };
 
@@ -48,11 +49,18 @@ static void note_uncovered(struct feed *feed, const struct mapping *mapping, con
 	for (size_t i = 0; i < feed->uncovered.nr; i++) {
 		const struct crypto_use *use = &feed->uncovered.use[i];
 
-		if (!strcmp(use->comm, mapping->comm) && !strcmp(use->path, mapping->path))
+		/* Containers have different files under one path. */
+		if (!strcmp(use->path, mapping->path) && !strcmp(use->comm, mapping->comm) &&
+		    !strcmp(use->library, library) && !strcmp(use->reason, reason))
 			return;
 	}
-	if (feed->uncovered.nr < MAX_UNCOVERED)
+	if (feed->uncovered.nr < MAX_UNCOVERED) {
 		crypto_uses_add(&feed->uncovered, mapping, library, reason);
+	} else if (!feed->cut_short) {
+		say("only the first %d uses of crypto libraries that are not counted will be listed",
+		    MAX_UNCOVERED);
+		feed->cut_short = true;
+	}
 }
 
 /* To be freed. */

@@ -60,7 +60,7 @@ unsigned long long feed_lost(struct feed *feed);
 
 /*
  * What the feed has met in its scope and does not count, processes that have
- * since ended included: one entry for each program name and file.
+ * since ended included: one entry for each program name, path, library and reason.
  */
 void feed_uncovered(struct feed *feed, struct crypto_uses *uses);
 
