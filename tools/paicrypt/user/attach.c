@@ -76,13 +76,16 @@ static int attach_run(void)
 	command = session_prepare();
 	if (!whole_machine && !scope.pid && !scope.cgroup)
 		scope.tree = command;
+	/* A pidfd is readable once its process has ended, which may be while the feed starts. */
+	if (scope.pid && !command) {
+		process = procs_open_process(scope.pid);
+		if (process < 0)
+			return EXIT_FAILURE;
+	}
 	feed = feed_start(&scope);
 	if (!feed)
 		return EXIT_FAILURE;
 
-	/* A pidfd is readable once its process has ended. */
-	if (scope.pid && !command)
-		process = procs_open_process(scope.pid);
 	session_start();
 	session_wait(-1, process);
 	status = session_finish();
