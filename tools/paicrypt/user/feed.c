@@ -226,7 +226,7 @@ static void catch_up(struct feed *feed)
 	if (changed)
 		forget_reported(feed);
 	ring_buffer__consume_n(feed->mappings, 4096);
-	if (__atomic_exchange_n(&feed->probes.bpf->bss->rescan, false, __ATOMIC_SEQ_CST) || changed)
+	if (probes_missed_any(&feed->probes) || changed)
 		procs_walk(&feed->scope, on_running, feed);
 	if (now_ns() - feed->swept > SWEEP_NS)
 		sweep(feed);

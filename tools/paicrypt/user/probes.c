@@ -15,6 +15,9 @@
 #include "procs.h"
 #include "feed.skel.h"
 
+/* A millisecond apart. */
+#define MAX_QUESTIONS 100
+
 #define for_each_slot(file, probes) \
 	for (struct probed_file *file = (probes)->files; \
 	     file < (probes)->files + MAX_LIBRARIES; file++)
@@ -126,21 +129,42 @@ void probes_unload(struct probes *probes)
  * Containers that share a layer show one library under many devices, and no
  * system call names the inode beneath. So map the file, with no access and far
  * beyond its end, and let feed_mmap() say. That also reads the kernel's clock.
+ * There is no answer while the kernel skips the program: see probes_missed_any().
  */
 bool probes_identify(struct probes *probes, int fd, struct file_id *id)
 {
 	long page = sysconf(_SC_PAGESIZE);
-	void *question;
 
 	probes->bpf->bss->answer_time = 0;
-	question = mmap(NULL, page, PROT_NONE, MAP_PRIVATE, fd,
-			probes->bpf->rodata->question_pgoff * page);
-	if (question == MAP_FAILED)
-		return false;
-	munmap(question, page);
-	*id = probes->bpf->bss->answer;
+	for (int i = 0; i < MAX_QUESTIONS; i++) {
+		void *question = mmap(NULL, page, PROT_NONE, MAP_PRIVATE, fd,
+				      probes->bpf->rodata->question_pgoff * page);
+
+		if (question == MAP_FAILED)
+			return false;
+		munmap(question, page);
+		if (probes->bpf->bss->answer_time) {
+			*id = probes->bpf->bss->answer;
+			return true;
+		}
+		usleep(1000);
+	}
 	errno = EOPNOTSUPP;
-	return probes->bpf->bss->answer_time;
+	return false;
+}
+
+/* The kernel skips feed_mmap() on a CPU where a task has been preempted inside it. */
+bool probes_missed_any(struct probes *probes)
+{
+	bool missed = __atomic_exchange_n(&probes->bpf->bss->rescan, false, __ATOMIC_SEQ_CST);
+	struct bpf_prog_info info = {};
+	__u32 size = sizeof(info);
+
+	if (!bpf_prog_get_info_by_fd(bpf_program__fd(probes->bpf->progs.feed_mmap), &info, &size)) {
+		missed |= info.recursion_misses != probes->skipped;
+		probes->skipped = info.recursion_misses;
+	}
+	return missed;
 }
 
 struct probed_file *probes_find(struct probes *probes, const struct file_id *id)

@@ -32,6 +32,7 @@ struct probed_file {
  * @device: PAI_CRYPTO_FEED_DEVICE, which is also the lock among feeds
  * @inotify: readable when a probed file has been written to
  * @pid: the one process to put breakpoints in, or 0 for all
+ * @skipped: how often the kernel had skipped the hook on mappings, at the last look
  * @files: by slot
  */
 struct probes {
@@ -39,6 +40,7 @@ struct probes {
 	int device;
 	int inotify;
 	pid_t pid;
+	__u64 skipped;
 	struct probed_file files[MAX_LIBRARIES];
 };
 
@@ -50,6 +52,9 @@ void probes_unload(struct probes *probes);
 
 /* The file as the kernel's uprobes know it. False with errno set. */
 bool probes_identify(struct probes *probes, int fd, struct file_id *id);
+
+/* Whether, since the last call, code may have come into the scope without our being told. */
+bool probes_missed_any(struct probes *probes);
 
 struct probed_file *probes_find(struct probes *probes, const struct file_id *id);
 
