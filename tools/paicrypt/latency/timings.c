@@ -85,6 +85,8 @@ static __u64 counters_of(const struct timing *timing)
 			return PAI_RSA_SIGN;
 		if (strstr(name, "ecdsa"))
 			return PAI_ECDSA_SIGN;
+		if (strstr(name, "mldsa"))
+			return PAI_ML_DSA_SIGN;
 		return strstr(name, "ecrdsa") ? PAI_ECRDSA_SIGN : PAI_OTHER_SIGN;
 	default:
 		return strcmp(name, "rsa") ? timing->row.counters : PAI_RSA_ENC;
