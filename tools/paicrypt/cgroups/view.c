@@ -63,7 +63,7 @@ void cgroups_check_names(void)
 {
 	bool *used = xcalloc(cgroups.nr_patterns, sizeof(*used));
 
-	for (size_t i = 0; cgroups.nr_patterns && i < cgroups.nr_nodes; i++) {
+	for (size_t i = 0; i < cgroups.nr_nodes; i++) {
 		char *path = cgroups_path(cgroups.nodes[i]);
 
 		if (path)

@@ -97,7 +97,7 @@ static int by_time(const void *a, const void *b)
 {
 	const struct timing *left = a, *right = b;
 
-	return (left->row.ns < right->row.ns) - (left->row.ns > right->row.ns);
+	return COMPARE(right->row.ns, left->row.ns);
 }
 
 static void read_rows(struct timings *timings)

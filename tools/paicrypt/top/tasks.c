@@ -26,7 +26,7 @@ static struct top_task *find_task(const struct top_task *like)
 	task = xcalloc(1, sizeof(*task));
 	*task = *like;
 	must(tsearch(task, &by_owner, compare_owners));
-	top.tasks = xreallocarray(top.tasks, (top.nr_tasks | 1023) + 1, sizeof(*top.tasks));
+	top.tasks = grow(top.tasks, top.nr_tasks, sizeof(*top.tasks));
 	top.tasks[top.nr_tasks++] = task;
 	return task;
 }

@@ -312,12 +312,10 @@ static bool start_following(struct feed *feed)
 	feed->stop = eventfd(0, EFD_CLOEXEC);
 	feed->mappings = ring_buffer__new(mappings, on_mapping, feed, NULL);
 	if (feed->stop >= 0 && feed->mappings) {
-		feed->started = true;
 		sigfillset(&all);
 		pthread_sigmask(SIG_BLOCK, &all, &old);
 		errno = pthread_create(&feed->thread, NULL, follow, feed);
-		if (errno)
-			feed->started = false;
+		feed->started = !errno;
 		pthread_sigmask(SIG_SETMASK, &old, NULL);
 	}
 	if (!feed->started)
