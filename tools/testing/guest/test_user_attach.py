@@ -2,10 +2,15 @@
 """paicrypt attach: real programs, scopes, several feeds, and copies of the library."""
 import collections
 import contextlib
+import fcntl
 import json
+import mmap
+import os
+import re
 import shutil
 import struct
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -14,6 +19,7 @@ import events
 import pai
 from feeding import (LIBCRYPTO, OLD, SYSTEM, Feed, Worker, environment, needs_kfuncs, until,
                      user_half)
+from tally import running
 
 pytestmark = needs_kfuncs
 
@@ -224,6 +230,75 @@ def test_the_feed_of_a_process_ends_with_it():
     with Worker() as worker, Feed(f"--pid {worker.pid}") as feed:
         worker.process.kill()
         assert json.loads(feed.tool.communicate(timeout=120)[0])["lost"] == 0
+
+
+@pytest.mark.slow
+def test_a_process_may_end_while_its_feed_starts():
+    """A feed takes the lock to load its programs, and again for each library."""
+    def feed_is(pattern):
+        until(lambda: re.search(rf"{pattern} FLOCK +\w+ +WRITE {tool.pid} ",
+                                Path("/proc/locks").read_text()), "the feed's turn at the lock")
+
+    with Worker() as worker, open("/dev/pai_crypto_feed") as lock, subprocess.Popen(
+            ["paicrypt", "attach", "--pid", str(worker.pid)], stderr=subprocess.PIPE) as tool:
+        try:
+            feed_is(":")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            feed_is("->")
+            worker.process.kill()
+            worker.process.wait()
+            fcntl.flock(lock, fcntl.LOCK_UN)
+            assert tool.wait(timeout=30) == 0
+        finally:
+            tool.kill()
+
+
+@contextlib.contextmanager
+def preempting(cpu):
+    """Meanwhile this process takes the CPU from any other there, even in the kernel."""
+    mode = Path("/sys/kernel/debug/sched/preempt")
+    if not mode.exists() or "full" not in mode.read_text():
+        pytest.skip("this kernel cannot switch to full preemption")
+    before, cpus = re.search(r"\((\w+)\)", mode.read_text())[1], os.sched_getaffinity(0)
+    mode.write_text("full")
+    os.sched_setaffinity(0, {cpu})
+    os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))
+    try:
+        yield
+    finally:
+        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+        os.sched_setaffinity(0, cpus)
+        mode.write_text(before)
+
+
+@pytest.mark.slow
+def test_a_mapping_that_the_kernel_did_not_tell_of_is_found(tmp_path):
+    """The kernel skips a BPF program on a CPU where another task was preempted inside it."""
+    def map_code(file):
+        return mmap.mmap(file.fileno(), 0, mmap.MAP_PRIVATE, mmap.PROT_READ | mmap.PROT_EXEC)
+
+    def skipped():
+        return [re.search(rb"recursion_misses:.*", os.pread(program.fileno(), 4096, 0))[0]
+                for program in programs]
+
+    shutil.copy(SYSTEM / LIBCRYPTO, tmp_path)
+    mapper = ("import mmap; file = open('/usr/bin/dash'); print('ready', flush=True)\n"
+              "while True: mmap.mmap(file.fileno(), 0, mmap.MAP_PRIVATE, 5, trackfd=False)")
+    with Feed() as feed, open(tmp_path / LIBCRYPTO) as library, open("/usr/bin/dash") as other, \
+            running(f'taskset 1 python3 -Sc "{mapper}"'), contextlib.ExitStack() as stack:
+        links, deadline = links_of(feed), time.monotonic() + 60
+        programs = [stack.enter_context(path.open())
+                    for path in Path(f"/proc/{feed.tool.pid}/fdinfo").iterdir()
+                    if path.exists() and "prog_type:\t26\n" in path.read_text()]
+        with preempting(0):
+            before = skipped()
+            while skipped() == before:
+                assert time.monotonic() < deadline, "nothing was preempted inside the program"
+                time.sleep(0.005)
+                before = skipped()
+                map_code(other).close()
+            stack.enter_context(map_code(library))
+        until(lambda: links_of(feed) > links, "the library's probes")
 
 
 def test_a_short_command_with_a_library_of_its_own_is_reported():

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import pai
-from feeding import LIBCRYPTO, OLD, SYSTEM, Worker, needs_kfuncs
+from feeding import LIBCRYPTO, OLD, SYSTEM, Feed, Worker, needs_kfuncs
 
 REAL = (SYSTEM / LIBCRYPTO).read_bytes()
 VERSION = re.search(rb"OpenSSL 3\.5\.\d+", REAL)[0]
@@ -78,6 +78,14 @@ def test_other_libraries_and_versions_are_named(tmp_path):
     }
 
 
+def test_a_program_that_uses_libcrypto_may_carry_other_crypto(tmp_path):
+    program, text = Path("/usr/bin/openssl").read_bytes(), b"Standard commands"
+    assert findings(tmp_path, {
+        "rust": program.replace(text, b"/rustls-".ljust(len(text))),
+        "plain": program.replace(text, b"OPENSSL_ia32cap".ljust(len(text))),
+    }) == {"rust": ("rustls", "it is linked in statically")}
+
+
 @pytest.mark.skipif(not Path("/usr/bin/promtool").exists(), reason="this guest has no Go program")
 def test_go_is_named():
     with open("/usr/bin/promtool", "rb") as file, \
@@ -124,3 +132,30 @@ def test_attach_refuses_an_unknown_version_and_reports_what_it_met(tmp_path):
     assert refusal.returncode == 1
     for said in refusal.stderr, report.stderr:
         assert "OpenSSL 3.9" in said and "only releases of 3.0 and 3.5" in said
+
+
+@needs_kfuncs
+def test_two_libraries_under_one_path_are_both_reported(tmp_path):
+    """As two containers' are."""
+    with Feed(f"--pid {os.getpid()}") as feed, contextlib.ExitStack() as stack:
+        for soname in b"libnss3.so", b"libgnutls.so":
+            stack.enter_context(mapped(tmp_path, {"same": renamed(soname)}))
+            (tmp_path / "same").unlink()
+        uses = feed.stop()["uncovered"]
+    assert [use["library"] for use in uses if use["path"] == f"{tmp_path}/same"] == \
+        ["NSS", "GnuTLS"]
+
+
+@needs_kfuncs
+@pytest.mark.slow
+def test_a_list_that_is_cut_short_says_so(tmp_path):
+    (tmp_path / "file").write_text("text")
+    with contextlib.ExitStack() as stack:
+        for number in range(4100):
+            os.link(tmp_path / "file", tmp_path / f"libcrypto.so.{number}")
+            with open(tmp_path / f"libcrypto.so.{number}") as file:
+                stack.enter_context(mmap.mmap(file.fileno(), 0, mmap.MAP_PRIVATE,
+                                              mmap.PROT_READ | mmap.PROT_EXEC, trackfd=False))
+        result = pai.run(f"paicrypt attach --json --pid {os.getpid()} -- true")
+    assert len(json.loads(result.stdout)["uncovered"]) == 4096
+    assert result.stderr.count("only the first 4096") == 1
