@@ -286,12 +286,12 @@ def test_a_mapping_that_the_kernel_did_not_tell_of_is_found(tmp_path):
               "while True: mmap.mmap(file.fileno(), 0, mmap.MAP_PRIVATE, 5, trackfd=False)")
     with Feed() as feed, open(tmp_path / LIBCRYPTO) as library, open("/usr/bin/dash") as other, \
             running(f'taskset 1 python3 -Sc "{mapper}"'), contextlib.ExitStack() as stack:
-        links, deadline = links_of(feed), time.monotonic() + 60
+        links = links_of(feed)
         programs = [stack.enter_context(path.open())
                     for path in Path(f"/proc/{feed.tool.pid}/fdinfo").iterdir()
                     if path.exists() and "prog_type:\t26\n" in path.read_text()]
         with preempting(0):
-            before = skipped()
+            before, deadline = skipped(), time.monotonic() + 60
             while skipped() == before:
                 assert time.monotonic() < deadline, "nothing was preempted inside the program"
                 time.sleep(0.005)
