@@ -15,9 +15,9 @@
 
 #include "paicrypt.h"
 #include "census.h"
+#include "core/ring.h"
 #include "owners.h"
 #include "records.h"
-#include "ring.h"
 
 #define RING_SIZE	(512 * 1024)
 #define PUSH_MS		500	/* for a task that keeps its CPU */

@@ -8,17 +8,17 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "core/ring.h"
 #include "trace.h"
 
 #define RING_SIZE (512 * 1024)
 
-struct ring {
+struct cpu_log {
 	int fd;
-	struct perf_event_mmap_page *page;	/* NULL while the CPU has no event */
+	struct ring ring;	/* not mapped while the CPU has no event */
 	__u64 count, enabled_ns;
 };
 
@@ -42,7 +42,6 @@ union record {
 		__s32 pid, ppid, tid, ptid;
 		__u64 time;
 	} fork;
-	char bytes[1 << 16];
 };
 
 /* An entry, or a task's new name, waiting to be put in order with other CPUs'. */
@@ -68,7 +67,7 @@ static struct perf_event_attr attr = {
 	.wakeup_watermark = RING_SIZE / 8,
 };
 
-static struct ring *rings;
+static struct cpu_log *logs;
 static int ready;
 static struct pending *pending;
 static size_t nr_pending;
@@ -91,17 +90,16 @@ static int open_event(int cpu)
 static bool open_ring(int cpu)
 {
 	struct epoll_event readable = { EPOLLIN };
-	struct ring ring = { .fd = open_event(cpu) };
+	struct cpu_log log = { .fd = open_event(cpu) };
 
-	if (ring.fd < 0 && errno == ENODEV)
+	if (log.fd < 0 && errno == ENODEV)
 		return false;
-	if (ring.fd < 0)
+	if (log.fd < 0)
 		die("cannot start the log on CPU %d: %m; dmesg may say why", cpu);
-	ring.page = mmap(NULL, getpagesize() + RING_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED,
-			 ring.fd, 0);
-	if (ring.page == MAP_FAILED || epoll_ctl(ready, EPOLL_CTL_ADD, ring.fd, &readable))
-		die("cannot make a buffer for CPU %d: %m", cpu);
-	rings[cpu] = ring;
+	ring_map(&log.ring, log.fd, RING_SIZE);
+	if (epoll_ctl(ready, EPOLL_CTL_ADD, log.fd, &readable))
+		die("cannot wait for the log: %m");
+	logs[cpu] = log;
 	return true;
 }
 
@@ -111,7 +109,7 @@ int trace_log_open(__u64 config1, __u64 config2)
 
 	attr.config1 = config1;
 	attr.config2 = config2;
-	rings = xcalloc(cpus_possible(), sizeof(*rings));
+	logs = xcalloc(cpus_possible(), sizeof(*logs));
 	ready = epoll_create1(EPOLL_CLOEXEC);
 	if (ready < 0)
 		die("cannot wait for the log: %m");
@@ -156,7 +154,7 @@ static void add_record(int cpu, const union record *record)
 	__u64 time;
 
 	/* Every record but a sample ends with its time. */
-	memcpy(&time, record->bytes + record->header.size - sizeof(time), sizeof(time));
+	memcpy(&time, (const char *)record + record->header.size - sizeof(time), sizeof(time));
 	if (type == PERF_RECORD_SAMPLE)
 		add_batch(cpu, record);
 	else if (type == PERF_RECORD_FORK)
@@ -166,27 +164,18 @@ static void add_record(int cpu, const union record *record)
 			TRACE_COMM_SIZE - 1);
 }
 
-static void copy_out(void *to, const char *data, __u64 position, size_t size)
-{
-	size_t offset = position % RING_SIZE;
-	size_t first = size < RING_SIZE - offset ? size : RING_SIZE - offset;
-
-	memcpy(mempcpy(to, data + offset, first), data, size - first);
-}
-
+/* At most one ring's worth, however fast more comes. */
 static void drain(int cpu)
 {
-	struct perf_event_mmap_page *page = rings[cpu].page;
-	__u64 head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
-	const char *data = (char *)page + page->data_offset;
-	static union record record;
+	struct ring *ring = &logs[cpu].ring;
+	const struct perf_event_header *record;
+	size_t taken = 0;
 
-	for (__u64 tail = page->data_tail; tail != head; tail += record.header.size) {
-		copy_out(&record, data, tail, sizeof(record.header));
-		copy_out(&record, data, tail, record.header.size);
-		add_record(cpu, &record);
+	while (taken < RING_SIZE && (record = ring_peek(ring))) {
+		taken += record->size;
+		add_record(cpu, (const void *)record);
+		ring_pop(ring, record);
 	}
-	__atomic_store_n(&page->data_tail, head, __ATOMIC_RELEASE);
 }
 
 static int by_time(const void *left, const void *right)
@@ -201,8 +190,7 @@ static int by_time(const void *left, const void *right)
 void trace_log_read(void (*take)(const struct traced *traced))
 {
 	for (int cpu = 0; cpu < cpus_possible(); cpu++)
-		if (rings[cpu].page)
-			drain(cpu);
+		drain(cpu);
 	if (nr_pending)
 		qsort(pending, nr_pending, sizeof(*pending), by_time);
 	for (size_t i = 0; i < nr_pending; i++) {
@@ -224,30 +212,29 @@ void trace_log_read(void (*take)(const struct traced *traced))
 }
 
 /* An event ends for good with its CPU, and its time then stands still. */
-static bool still_runs(struct ring *ring)
+static bool still_runs(struct cpu_log *log)
 {
-	__u64 values[2], before = ring->enabled_ns;
+	__u64 values[2], before = log->enabled_ns;
 
-	if (read(ring->fd, values, sizeof(values)) != sizeof(values))
+	if (read(log->fd, values, sizeof(values)) != sizeof(values))
 		return false;
-	ring->count = values[0];
-	ring->enabled_ns = values[1];
-	return ring->enabled_ns != before;
+	log->count = values[0];
+	log->enabled_ns = values[1];
+	return log->enabled_ns != before;
 }
 
 /* Disabling hands over the last batch, for which the ring must have room. */
 static void close_ring(int cpu)
 {
-	struct ring *ring = &rings[cpu];
+	struct cpu_log *log = &logs[cpu];
 
 	drain(cpu);
-	ioctl(ring->fd, PERF_EVENT_IOC_DISABLE, 0);
+	ioctl(log->fd, PERF_EVENT_IOC_DISABLE, 0);
 	drain(cpu);
-	still_runs(ring);
-	totals.counted += ring->count;
-	munmap(ring->page, getpagesize() + RING_SIZE);
-	close(ring->fd);
-	ring->page = NULL;
+	still_runs(log);
+	totals.counted += log->count;
+	ring_unmap(&log->ring);
+	close(log->fd);
 }
 
 void trace_log_follow_cpus(void)
@@ -256,9 +243,9 @@ void trace_log_follow_cpus(void)
 
 	cpus_online(&online);
 	for (int cpu = 0; cpu < cpus_possible(); cpu++) {
-		if (rings[cpu].page && !still_runs(&rings[cpu]))
+		if (logs[cpu].ring.page && !still_runs(&logs[cpu]))
 			close_ring(cpu);
-		if (rings[cpu].page || !online.has[cpu])
+		if (logs[cpu].ring.page || !online.has[cpu])
 			continue;
 		if (open_ring(cpu) && options.cpus.has[cpu]) {
 			say("CPU %d came online: its first moments are not in the log", cpu);
@@ -271,7 +258,7 @@ struct trace_totals trace_log_close(void (*take)(const struct traced *traced))
 {
 	trace_log_follow_cpus();
 	for (int cpu = 0; cpu < cpus_possible(); cpu++)
-		if (rings[cpu].page)
+		if (logs[cpu].ring.page)
 			close_ring(cpu);
 	trace_log_read(take);
 	return totals;

@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "paicrypt.h"
 #include "ring.h"
+#include "util.h"
 
 void ring_map(struct ring *ring, int event, size_t size)
 {
