@@ -2,7 +2,6 @@
 /* Messages, memory and numbers. */
 #include <ctype.h>
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,11 +14,8 @@
 
 static void vsay(const char *format, va_list args)
 {
-	char *line, *safe;
+	char *line = xvasprintf(format, args), *safe = text_safe(line);
 
-	if (vasprintf(&line, format, args) < 0)
-		must(NULL);
-	safe = text_safe(line);
 	fprintf(stderr, "paicrypt: %s\n", safe);
 	free(safe);
 	free(line);
@@ -78,16 +74,22 @@ char *xstrdup(const char *text)
 	return must(strdup(text));
 }
 
+char *xvasprintf(const char *format, va_list args)
+{
+	char *text;
+
+	return must(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
 char *xasprintf(const char *format, ...)
 {
 	va_list args;
 	char *text;
 
 	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		text = NULL;
+	text = xvasprintf(format, args);
 	va_end(args);
-	return must(text);
+	return text;
 }
 
 void *grow(void *array, size_t nr, size_t size)

@@ -96,12 +96,11 @@ add_gap(bool expected, const char *kind, const char *subject, const char *reason
 	char *text;
 
 	va_start(args, reason);
-	if (vasprintf(&text, reason, args) < 0)
-		text = NULL;
+	text = xvasprintf(reason, args);
 	va_end(args);
 	json_add_text(gap, "kind", kind);
 	json_add_text(gap, "subject", subject);
-	json_add_text(gap, "reason", must(text));
+	json_add_text(gap, "reason", text);
 	json_add_bool(gap, "expected", expected);
 	incomplete |= !expected;
 	free(text);

@@ -65,7 +65,7 @@ static int by_id(const void *a, const void *b)
 {
 	const struct owner *left = a, *right = b;
 
-	return (left->id > right->id) - (left->id < right->id);
+	return COMPARE(left->id, right->id);
 }
 
 static struct owner *find(struct owners *owners, __u64 id)

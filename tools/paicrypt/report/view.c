@@ -144,21 +144,16 @@ void view_add(struct view *view, const struct relay_work *work)
 	view->total += weight(view, work->ops, work->bytes);
 }
 
-static int compare(__u64 a, __u64 b)
-{
-	return (a > b) - (a < b);
-}
-
 /* Time, CPUs and sizes read best in their own order. Otherwise the busiest come first. */
 static int for_display(const void *left, const void *right, void *view)
 {
 	const struct row *a = *(struct row *const *)left, *b = *(struct row *const *)right;
-	int order = compare(a->key.time, b->key.time) ?: compare(a->key.cpu, b->key.cpu);
+	int order = COMPARE(a->key.time, b->key.time) ?: COMPARE(a->key.cpu, b->key.cpu);
 
 	if (!order && ((struct view *)view)->keys & BY_SIZE)
-		order = compare(a->key.counter, b->key.counter) ?:
-			compare(a->key.size, b->key.size);
-	return order ?: compare(b->ops, a->ops) ?: compare(b->bytes, a->bytes) ?: by_key(a, b);
+		order = COMPARE(a->key.counter, b->key.counter) ?:
+			COMPARE(a->key.size, b->key.size);
+	return order ?: COMPARE(b->ops, a->ops) ?: COMPARE(b->bytes, a->bytes) ?: by_key(a, b);
 }
 
 /* In seconds too, as "perf script" shows it. */

@@ -182,9 +182,7 @@ static int by_time(const void *left, const void *right)
 {
 	const struct pending *a = left, *b = right;
 
-	if (a->traced.time != b->traced.time)
-		return a->traced.time < b->traced.time ? -1 : 1;
-	return a->arrival < b->arrival ? -1 : 1;
+	return COMPARE(a->traced.time, b->traced.time) ?: COMPARE(a->arrival, b->arrival);
 }
 
 void trace_log_read(void (*take)(const struct traced *traced))

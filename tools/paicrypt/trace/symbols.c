@@ -55,7 +55,7 @@ static int by_address(const void *left, const void *right)
 {
 	const struct kernel_symbol *a = left, *b = right;
 
-	return (a->address > b->address) - (a->address < b->address);
+	return COMPARE(a->address, b->address);
 }
 
 void trace_symbols_load(void)

@@ -207,7 +207,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		break;
 	case OPTION_TIMER:
 		timer_ms = parse_duration_ns("--timer", arg) / NSEC_PER_MSEC;
-		if (!timer_ms || timer_ms > PAI_CRYPTO_TIMER_MASK)
+		if (timer_ms > PAI_CRYPTO_TIMER_MASK)
 			die_usage("--timer: '%s' is not between 1ms and 65s", arg);
 		break;
 	default:
