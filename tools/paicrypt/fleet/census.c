@@ -117,12 +117,13 @@ static bool open_stream(struct watched_cpu *watched, enum stream stream, int cpu
 		return false;
 	if (first || stream == CALLERS) {
 		ring_map(&watched->rings[first ? COUNT_RING : LOG_RING], event->fd, RING_SIZE);
-		epoll_ctl(wakeups, EPOLL_CTL_ADD, event->fd, &wakeup);
+		if (epoll_ctl(wakeups, EPOLL_CTL_ADD, event->fd, &wakeup))
+			die("cannot wait for samples: %m");
 	} else if (ioctl(event->fd, PERF_EVENT_IOC_SET_OUTPUT, watched->streams[KERNEL_OPS].fd)) {
 		die("cannot share perf's ring buffer: %m");
 	}
-	if (!census.tree)
-		ioctl(event->fd, PERF_EVENT_IOC_ENABLE, 0);
+	if (!census.tree && ioctl(event->fd, PERF_EVENT_IOC_ENABLE, 0))
+		die("cannot start a pai_crypto event: %m");
 	return true;
 }
 
