@@ -98,9 +98,8 @@ static void watch(int urgent)
 		if (now_ns() - written < interval_ns)
 			continue;
 		written = now_ns();
-		if (options.output)
-			write_metrics(output_open(options.output));
-		series_expire();
+		if (options.output && write_metrics(output_open(options.output)))
+			series_expire();
 	}
 }
 

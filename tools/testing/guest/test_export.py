@@ -78,6 +78,13 @@ def test_the_cap_and_removed_cgroups(tmp_path, cgroup):
     assert metric(path, "operations_total", algorithm="MD5") == [24 * 7]
 
 
+def test_a_removed_cgroup_stays_until_it_is_printed(cgroup):
+    box = cgroup("brief")
+    text = pai.run(["paicrypt", "export", "-k", "-i", "0.1", "--linger", "1ms", "--", "sh", "-ec",
+                    f"{pai.in_cgroup(box, MD5)}; rmdir {box}; sleep 2"]).stdout
+    assert metric(text, "cgroup_operations_total", algorithm="MD5", cgroup="/brief") == [7]
+
+
 def test_odd_names_and_a_full_disk(tmp_path, cgroup):
     with fleet.small_disk(tmp_path / "disk") as disk:
         path = disk / "metrics"
