@@ -23,6 +23,7 @@ static struct {
 	int gate;		/* a byte lets the command go; its errno comes back */
 	pid_t child;		/* 0 once it is reaped */
 	int status;
+	bool completed;		/* the command's end is what ended the session */
 	bool interrupted;	/* by the terminal, which tells the command too */
 	__u64 start, end, last_tick;
 	struct feed *feed;
@@ -135,7 +136,8 @@ static bool take_signals(void)
 	}
 	if (session.child && waitpid(session.child, &status, WNOHANG) > 0) {
 		session.child = 0;
-		if (!over && !session.end)
+		session.completed = !over && !session.end;
+		if (session.completed)
 			session.status = WIFEXITED(status) ? WEXITSTATUS(status) :
 							     128 + WTERMSIG(status);
 		over = true;
@@ -174,6 +176,11 @@ enum session_event session_wait(int period_ms, int fd)
 __u64 session_elapsed_ns(void)
 {
 	return (session.end ?: now_ns()) - session.start;
+}
+
+bool session_cut_short(void)
+{
+	return options.command && !session.completed;
 }
 
 static void end_command(void)

@@ -17,6 +17,7 @@
 
 #include <json-c/json.h>
 #include <linux/types.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 enum session_event { SESSION_OVER, SESSION_TICK, SESSION_INPUT };
@@ -43,6 +44,9 @@ enum session_event session_wait(int period_ms, int fd);
 
 /* Since session_start(); it stands still once the session is over. */
 __u64 session_elapsed_ns(void);
+
+/* Once it is over: whether a signal or --duration came before the command's own end. */
+bool session_cut_short(void);
 
 /*
  * Ends the command if it still runs, and the feed, whose gaps it tells on stderr.

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* paicrypt inventory: which algorithms are in use, by whom, and what we could not see. */
-#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -229,7 +228,7 @@ static __u64 watch(void)
 	}
 	binds_stop();
 	census_stop();
-	if (command && !kill(command, 0))
+	if (session_cut_short())
 		add_gap(false, "scope", options.command[0], "it was stopped before its end");
 	return started;
 }

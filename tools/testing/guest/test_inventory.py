@@ -164,6 +164,15 @@ def test_exit_status(options, command, status):
     assert result.returncode == status, result.stdout + result.stderr
 
 
+def test_a_signal_that_ends_the_command_too_is_no_pass():
+    """As after Ctrl-C, the command is dead by the time that paicrypt sees its own signal."""
+    result = run("-k --json --fail-on weak", "kill -STOP $PPID; "
+                 "until grep -q stopped /proc/$PPID/status; do :; done; "
+                 "(until grep -q zombie /proc/$$/status; do :; done; kill -CONT $PPID) & "
+                 "kill $PPID $$", check=False)
+    assert (result.returncode, gaps(json.loads(result.stdout))) == (4, {"scope"})
+
+
 def test_lost_samples_make_it_incomplete():
     """The command stops paicrypt, and fills a CPU's buffer with records of new names."""
     result = run("-k --json --fail-on weak", "kill -STOP $PPID; taskset -pc 0 $$; "
