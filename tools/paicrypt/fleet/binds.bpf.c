@@ -14,6 +14,8 @@
 #define ENOTSOCK	88
 #define EBADF		9
 
+#define BINPRM_FLAGS_ENFORCE_NONDUMP 1
+
 /* struct sockaddr_alg_new, up to the name */
 struct alg_address {
 	__u16 family;
@@ -98,11 +100,12 @@ int BPF_PROG(on_fork, struct task_struct *parent, struct task_struct *child)
 	return 0;
 }
 
-/* perf lets go of a task that gains privilege, and tells nobody. */
+/* perf lets go of a task that gains privilege or may not read its program, and tells nobody. */
 SEC("tp_btf/sched_process_exec")
 int BPF_PROG(on_exec, struct task_struct *task, pid_t old_pid, struct linux_binprm *binary)
 {
-	if (watched(task) && BPF_CORE_READ_BITFIELD_PROBED(binary, secureexec))
+	if (watched(task) && (BPF_CORE_READ_BITFIELD_PROBED(binary, secureexec) ||
+			      binary->interp_flags & BINPRM_FLAGS_ENFORCE_NONDUMP))
 		__sync_fetch_and_add(&secure_execs, 1);
 	return 0;
 }

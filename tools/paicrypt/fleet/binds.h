@@ -15,7 +15,7 @@ const char *binds_start(pid_t tree, void (*take)(const struct bind_event *event)
 void binds_read(void);
 void binds_stop(void);
 
-/* After that: binds that went unrecorded, and set-user-ID programs that the tree ran. */
+/* After that: binds that went unrecorded, and execs at which perf left a task of the tree. */
 __u64 binds_lost(void);
 __u64 binds_secure_execs(void);
 

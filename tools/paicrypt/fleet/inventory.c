@@ -150,7 +150,7 @@ static void add_kernel_gaps(void)
 	add_loss("CPUs", losses->cpus, "came online, and were unwatched for up to a second");
 	add_loss("AF_ALG", binds_lost(), "requests or processes could not be followed");
 	add_loss("set-user-ID", binds_secure_execs(),
-		 "programs gained privilege, which ends perf's counting of them; use -a");
+		 "programs gained privilege or were unreadable, which ends perf's counting of them; use -a");
 	add_loss("report", ledger_overflow(), "operations or binds came after its last row");
 }
 

@@ -173,6 +173,13 @@ def test_a_signal_that_ends_the_command_too_is_no_pass():
     assert (result.returncode, gaps(json.loads(result.stdout))) == (4, {"scope"})
 
 
+def test_a_program_that_its_user_cannot_read_is_a_gap():
+    report = inventory("-k", "install -m 711 $(command -v alg-work) /tmp/unreadable; "
+                       f"{pai.NOBODY} env /tmp/unreadable hash md5 7 100 && rm /tmp/unreadable")
+    assert (report["command_status"], users(report, "MD5")) == (0, [])
+    assert gaps(report) == {"lost"}
+
+
 def test_lost_samples_make_it_incomplete():
     """The command stops paicrypt, and fills a CPU's buffer with records of new names."""
     result = run("-k --json --fail-on weak", "kill -STOP $PPID; taskset -pc 0 $$; "
