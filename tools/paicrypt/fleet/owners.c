@@ -96,6 +96,9 @@ static void set(struct owners *owners, __u64 id, const char *name)
 /* Workers come and go under numbered names that tell a reader nothing. */
 void owners_set_program(pid_t pid, const char *name)
 {
+	/* Every process outside our PID namespace is 0. */
+	if (pid <= 0)
+		return;
 	set(&programs, pid, strncmp(name, "kworker/", strlen("kworker/")) ? name : "kworker");
 }
 

@@ -180,6 +180,19 @@ def test_a_program_that_its_user_cannot_read_is_a_gap():
     assert gaps(report) == {"lost"}
 
 
+def test_processes_outside_its_pid_namespace_get_no_other_s_name(kwork):
+    kwork("md5", requests=0)
+    with subprocess.Popen("unshare --pid --kill-child --mount-proc paicrypt inventory -a -k --json "
+                          "-- sh -c 'echo ready; read line'", shell=True, text=True,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          stderr=subprocess.PIPE) as tool:
+        assert tool.stderr.readline() == "ready\n"
+        pai.run("true")
+        kwork("md5", requests=7, size=100)
+        report = json.loads(tool.communicate("\n")[0])
+    assert users(report, "MD5") == [("(unknown)", 7, 700)]
+
+
 def test_lost_samples_make_it_incomplete():
     """The command stops paicrypt, and fills a CPU's buffer with records of new names."""
     result = run("-k --json --fail-on weak", "kill -STOP $PPID; taskset -pc 0 $$; "
