@@ -36,8 +36,12 @@ u32 pai_class_of(const char *name, u32 cra_flags)
 static u32 classify_alg(unsigned long key)
 {
 	const struct crypto_alg *alg = (const struct crypto_alg *)key;
-	u32 class = pai_class_of(alg->cra_name, alg->cra_flags);
+	u32 class;
 
+	/* Of the public-key algorithms, only the software RSA is told by its transform. */
+	if ((alg->cra_flags & CRYPTO_ALG_TYPE_MASK) == CRYPTO_ALG_TYPE_AKCIPHER)
+		return strcmp(alg->cra_driver_name, "rsa-generic") ? 0 : PAI_RSA_ENC;
+	class = pai_class_of(alg->cra_name, alg->cra_flags);
 	if (class && (alg->cra_flags & DELEGATES) && alg->cra_module)
 		pai_sites_add_driver(alg->cra_module);
 	return class;

@@ -4,7 +4,8 @@
  *
  * The core cannot throttle us, so we bound the rate. What a skipped sample
  * stood for stays pending. The next sample takes all of it if samples have a
- * period; otherwise each stands for one period, and they catch up when they may.
+ * period. Otherwise each stands for one period, and they catch up when they may;
+ * but they are lost rather than left to another task, or to an interrupt.
  */
 
 #include <linux/math64.h>
@@ -114,11 +115,16 @@ static bool has_period(const struct interval *interval)
 	return interval->sampler.owner->attr.sample_type & PERF_SAMPLE_PERIOD;
 }
 
+static bool is_irq_work(const struct pai_op *op)
+{
+	return op->context == PAI_CRYPTO_CTX_IRQ;
+}
+
 static void take_sample(struct interval *interval, const struct pai_op *op, u64 period)
 {
 	struct pai_sample sample = {
 		.period = period,
-		.irq = op->context == PAI_CRYPTO_CTX_IRQ,
+		.irq = is_irq_work(op),
 		.op = op,
 	};
 
@@ -144,12 +150,25 @@ static bool catch_up(struct interval *interval, const struct pai_op *op)
 	return true;
 }
 
+/* Give up the whole periods that are pending, and tell both perf and CRYPTO_MISSED. */
+static void drop_owed(struct interval *interval)
+{
+	u64 period = period_of(interval), owed = div64_u64(interval->pending, period);
+
+	interval->pending -= owed * period;
+	atomic64_add(owed, &interval->sampler.owner->lost_samples);
+	pai_lose_samples(interval->sampler.view, owed * period);
+}
+
 static void interval_observe(struct pai_sampler *sampler, const struct pai_op *op)
 {
 	struct interval *interval = to_interval(sampler);
 
 	if (op->counter != sampler->owner->attr.config - PAI_CRYPTO_ALL)
 		return;
+	if (interval->skipped.counter && !has_period(interval) &&
+	    is_irq_work(op) != is_irq_work(&interval->skipped))
+		drop_owed(interval);
 	interval->pending += sampler->view & PAI_CRYPTO_F_BYTES ? op->bytes : op->ops;
 	interval->skipped.counter = 0;
 	if (!catch_up(interval, op)) {
@@ -168,7 +187,8 @@ static void interval_flush(struct pai_sampler *sampler)
 		return;
 	if (interval->pending >= period)
 		take_sample(interval, &interval->skipped, period);
-	catch_up(interval, &interval->skipped);
+	if (!catch_up(interval, &interval->skipped))
+		drop_owed(interval);
 	interval->skipped.counter = 0;
 }
 
@@ -181,18 +201,9 @@ static int interval_init(struct pai_sampler *sampler)
 	return 0;
 }
 
-static void interval_destroy(struct pai_sampler *sampler)
-{
-	struct interval *interval = to_interval(sampler);
-	u64 period = period_of(interval);
-
-	pai_lose_samples(sampler->view, div64_u64(interval->pending, period) * period);
-}
-
 const struct pai_sampler_type pai_interval_type = {
 	.size = sizeof(struct interval),
 	.init = interval_init,
-	.destroy = interval_destroy,
 	.observe = interval_observe,
 	.flush = interval_flush,
 };

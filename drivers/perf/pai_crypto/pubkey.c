@@ -10,6 +10,7 @@
 #include <crypto/kpp.h>
 
 #include "account.h"
+#include "classify.h"
 
 /* A template's self-test reaches us from the template, so only its thread gives it away. */
 static bool in_self_test(void)
@@ -48,7 +49,7 @@ static void on_sync_decrypt(const struct pai_hook *hook, unsigned long site,
 {
 	struct crypto_akcipher *tfm = pai_argument(fregs, 0);
 
-	if (!strcmp(crypto_tfm_alg_driver_name(&tfm->base), "rsa-generic"))
+	if (pai_classify(tfm->base.__crt_alg))
 		on_rsa(hook, site, fregs);
 }
 
