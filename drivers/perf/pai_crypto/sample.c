@@ -108,6 +108,9 @@ static bool output(struct pai_sampler *sampler, const struct pai_sample *sample)
 	else if (!pid_alive(current))	/* the core would say -1, which means an interrupt */
 		set_ids(&data, pai_current_id(owner, PIDTYPE_TGID),
 			pai_current_id(owner, PIDTYPE_PID));
+	/* The core reads the rest of the group, and takes this event's count as it is. */
+	if (event->attr.sample_type & PERF_SAMPLE_READ)
+		event->pmu->read(event);
 	handler(event, &data, registers(&regs, event, sample->op));
 	sampler->overflowed = atomic64_read(&owner->lost_samples) != lost;
 	return !sampler->overflowed;

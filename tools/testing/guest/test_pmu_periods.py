@@ -77,6 +77,12 @@ def test_every_scope_gets_every_tenth_operation(cgroup):
                 assert events.CONTEXT_USER in sample.callchain
 
 
+def test_a_sample_has_the_count_at_its_call():
+    with pinned(1), sampler(10, "read", pid=-1, cpu=1) as event:
+        digest(35)
+        assert [sample.read for sample in event.samples()] == [(10,), (20,), (30,)]
+
+
 def test_a_period_follows_its_task_to_another_cpu():
     with sampler(7) as event:
         for turn in range(10):
