@@ -24,6 +24,7 @@ struct block {
  * struct log - a log in either mode
  * @sampler: the common part
  * @block: the task's and the interrupts', each NULL while it would be empty
+ * @holder: in its CPU's list, while it has a block
  * @interval: operations for each entry; 0 in timer mode
  * @left: operations until the next entry
  * @lost: entries that perf had no room for, and that no batch has told of yet
@@ -32,11 +33,15 @@ struct block {
 struct log {
 	struct pai_sampler sampler;
 	struct block *block[2];
+	struct hlist_node holder;
 	u32 interval;
 	u32 left;
 	u64 lost;
 	struct pai_cursor cursor[][2];
 };
+
+/* The logs that have one of this CPU's blocks. Interrupts off. */
+static DEFINE_PER_CPU(struct hlist_head, holders);
 
 static struct log *to_log(struct pai_sampler *sampler)
 {
@@ -101,6 +106,8 @@ static void hand_over(struct log *log, bool irq)
 		pai_lose_samples(log->sampler.view, ops);
 	}
 	log->block[irq] = NULL;
+	if (!log->block[!irq])
+		hlist_del(&log->holder);
 	pai_block_free(block);
 }
 
@@ -110,25 +117,17 @@ static void hand_over_both(struct log *log)
 	hand_over(log, true);
 }
 
-static const struct pai_sampler_type ops_type, timer_type;
-
-/* Only active logs hold blocks, so after this all of the CPU's are free. */
-static void reclaim_blocks(void)
-{
-	struct pai_sampler *sampler;
-
-	hlist_for_each_entry(sampler, this_cpu_ptr(&pai_samplers), node)
-		if (sampler->type == &ops_type || sampler->type == &timer_type)
-			hand_over_both(to_log(sampler));
-}
-
+/* With no block free, the log that last took one hands it over early. */
 static noinline struct block *new_block(struct log *log, bool irq)
 {
+	struct hlist_head *list = this_cpu_ptr(&holders);
 	struct block *block;
 
 	while (!(block = pai_block_alloc()))
-		reclaim_blocks();
+		hand_over_both(hlist_entry(list->first, struct log, holder));
 	block->header.nr_entries = 0;
+	if (!log->block[!irq])
+		hlist_add_head(&log->holder, list);
 	log->block[irq] = block;
 	return block;
 }
