@@ -68,7 +68,7 @@ static __always_inline void pai_add(struct pai_map *map, enum pai_crypto_context
 				    unsigned long site, struct ftrace_regs *fregs)
 {
 	pai_map_add(map, context, counter, ops, bytes);
-	if (static_branch_unlikely(&pai_observed))
+	if (static_branch_unlikely(&pai_observed.key))
 		pai_observe(context, counter, ops, bytes, site, fregs);
 }
 

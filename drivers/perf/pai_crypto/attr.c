@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which events we accept. The core has already applied perf_event_paranoid.
+ * Which events we accept. perf_event_paranoid is left to the core, which checks
+ * the kernel half before it asks us, and the right to a CPU or a task after.
  * perf can say little about an errno, so where the remedy is not plain, we log it.
  */
 

@@ -36,7 +36,7 @@ static __always_inline bool pai_quick_skcipher(unsigned long site, struct ftrace
 	if (!counter || counter >= PAI_NR_COUNTERS)
 		return false;
 	local_irq_save(flags);
-	if (static_branch_unlikely(&pai_observed)) {
+	if (static_branch_unlikely(&pai_observed.key)) {
 		local_irq_restore(flags);
 		return false;
 	}

@@ -12,7 +12,9 @@
 #include "switch.h"
 
 DEFINE_PER_CPU(struct hlist_head, pai_samplers);
-DEFINE_STATIC_KEY_FALSE(pai_observed);
+
+/* Patching interrupts every CPU, so opening and closing in a loop must not patch each time. */
+DEFINE_STATIC_KEY_DEFERRED_FALSE(pai_observed, HZ / 10);
 
 static DEFINE_PER_CPU(struct timer_list, timer);
 static enum cpuhp_state hotplug_state;
@@ -47,7 +49,7 @@ struct pai_sampler *pai_sampler_create(struct perf_event *event,
 	if (err)
 		goto put;
 	if (type->observe)
-		static_branch_inc(&pai_observed);
+		static_branch_deferred_inc(&pai_observed);
 	return sampler;
 put:
 	pai_task_probes_put(event);
@@ -67,7 +69,7 @@ free:
 void pai_sampler_destroy(struct pai_sampler *sampler)
 {
 	if (sampler->type->observe)
-		static_branch_dec(&pai_observed);
+		static_branch_slow_dec_deferred(&pai_observed);
 	if (sampler->type->destroy)
 		sampler->type->destroy(sampler);
 	pai_task_probes_put(sampler->owner);
@@ -93,7 +95,7 @@ void pai_sampler_start(struct pai_sampler *sampler, struct perf_event *event, u3
 	lockdep_assert_irqs_disabled();
 	sampler->event = event;
 	sampler->view = view;
-	sampler->changes = pai_this_map()->changes;
+	pai_sampler_mark(sampler);
 	if (sampler->type->start)
 		sampler->type->start(sampler);
 	hlist_add_head(&sampler->node, this_cpu_ptr(&pai_samplers));
@@ -193,4 +195,5 @@ void pai_samplers_exit(void)
 	/* No sampler is left, so no timer starts again. */
 	for_each_possible_cpu(cpu)
 		cancel_timer(cpu);
+	static_key_deferred_flush(&pai_observed);
 }

@@ -2,7 +2,7 @@
 #ifndef PAI_SAMPLER_H
 #define PAI_SAMPLER_H
 
-#include <linux/jump_label.h>
+#include <linux/jump_label_ratelimit.h>
 #include <linux/list.h>
 
 #include "compat.h"
@@ -83,7 +83,7 @@ extern const struct pai_sampler_type pai_push_type, pai_interval_type;
 
 /* The active samplers. Only their own CPU touches the list, with interrupts off. */
 DECLARE_PER_CPU(struct hlist_head, pai_samplers);
-DECLARE_STATIC_KEY_FALSE(pai_observed);
+extern struct static_key_false_deferred pai_observed;
 
 struct pai_sampler *pai_sampler_create(struct perf_event *event,
 				       const struct pai_sampler_type *type, u32 timer_ms);
@@ -96,19 +96,26 @@ int pai_samplers_init(void);
 void pai_samplers_exit(void);
 
 /*
+ * Skip flushes until the map changes. After an overflow, skip none: the user
+ * can see each retry, and would learn from it when interrupts do crypto.
+ */
+static inline void pai_sampler_mark(struct pai_sampler *sampler)
+{
+	sampler->changes = pai_this_map()->changes - sampler->overflowed;
+}
+
+/*
  * What pmu::sched_task would do if the core called a module's: all that has
  * moved since the last time is the current task's. Interrupts are off.
  */
 static __always_inline void pai_sched_task(void)
 {
 	struct pai_sampler *sampler;
-	u64 changes;
 
 	hlist_for_each_entry(sampler, this_cpu_ptr(&pai_samplers), node) {
-		changes = pai_this_map()->changes;
-		if (unlikely(sampler->changes != changes)) {
-			sampler->changes = changes;
+		if (unlikely(sampler->changes != pai_this_map()->changes)) {
 			sampler->type->flush(sampler);
+			pai_sampler_mark(sampler);
 		}
 	}
 }

@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """sysfs, refusals, CPU hotplug, and what is attached when."""
 import re
+import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 import pai
-from events import Event, config, counter, deltas
+from events import RECORD_TEXT_POKE, Event, config, counter, deltas
 from rig import (CPUS, digest, held, hooks, kernel_log, offline, outcome, pinned, setting,
                  wait_for, work)
 
@@ -117,6 +119,19 @@ def test_a_task_outlives_its_event_and_the_module():
         wait_for(lambda: pai.run("rmmod pai_crypto", check=False).returncode == 0, "rmmod")
         process.finish()
     assert not pai.PMU.exists()
+
+
+def test_opening_in_a_loop_does_not_patch_the_kernel_each_time():
+    options = dict(SAMPLER, exclude_kernel=1, pages=0)
+    with pinned(0), Event("CRYPTO_ALL", **options), \
+            Event("dummy", period=1, text_poke=1, pages=256, **CPU) as watcher:
+        start = time.monotonic()
+        for _ in range(100):
+            Event("MD5", **options).close()
+        allowed = 2 * (10 * (time.monotonic() - start) + 1)
+        patches = Counter(body[:8] for kind, _, body in watcher.records()
+                          if kind == RECORD_TEXT_POKE)
+    assert 0 < max(patches.values()) <= allowed
 
 
 def test_ftrace_being_off_is_never_a_silent_zero():

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import pai
-from events import MISC_USER, Event, batch, counter, deltas
+from events import MISC_USER, PAUSE_OUTPUT, Event, batch, counter, deltas
 from feeding import Feed, needs_kfuncs
 from rig import (PARANOID, as_nobody, digest, each, kernel_addresses, kernel_memory, member_of,
                  outcome, pinned, setting, work)
@@ -92,6 +92,19 @@ def test_level_1_shows_the_tasks_own_work_alone(kwork):
             entries = [entry for sample in event.samples() for entry in batch(sample.raw).entries]
             assert {entry.tid for entry in entries} == {os.getpid()}
             assert sum(entry.bytes for entry in entries if entry.counter == md5) == 128
+
+
+def test_an_overflowed_log_tells_nothing_of_interrupts():
+    """It tries to report its losses at every rename, not only after somebody's crypto."""
+    name = Path("/proc/self/comm")
+    with setting(PARANOID, 1), pinned(1), \
+            as_user("CRYPTO_LOG", read="lost", pages=1, **PUSH) as log:
+        log.ioctl(PAUSE_OUTPUT, 1)
+        digest(1, yielding=True)
+        before = log.read()[1]
+        for _ in range(100):
+            name.write_text(name.read_text().strip())
+        assert log.read()[1] - before >= 100
 
 
 def test_stock_perf_falls_back_to_the_user_half_at_level_2():
