@@ -5,6 +5,8 @@
  * the process however it dies, so that we can say whether anyone feeds us.
  */
 
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
 #include <linux/capability.h>
 #include <linux/miscdevice.h>
 
@@ -73,12 +75,20 @@ static struct miscdevice feed_device = {
 	.mode = 0600,
 };
 
-int __init pai_feed_init(void)
+static bool registered;
+
+/* The kernel half works without it. */
+void __init pai_feed_init(void)
 {
-	return misc_register(&feed_device);
+	int err = misc_register(&feed_device);
+
+	registered = !err;
+	if (err)
+		pr_err("no /dev/%s (error %d), and so no user half\n", feed_device.name, err);
 }
 
 void pai_feed_exit(void)
 {
-	misc_deregister(&feed_device);
+	if (registered)
+		misc_deregister(&feed_device);
 }

@@ -6,7 +6,7 @@
 
 int pai_feed_add(u32 counter, u32 ops, u64 bytes, unsigned long caller);
 int pai_feeders(void);
-int pai_feed_init(void);
+void pai_feed_init(void);
 void pai_feed_exit(void);
 
 #endif

@@ -21,18 +21,14 @@ static int __init pai_init(void)
 	err = pai_hooks_init();
 	if (err)
 		goto exit_samplers;
-	err = pai_feed_init();
-	if (err)
-		goto exit_hooks;
 	err = perf_pmu_register(&pai_pmu, "pai_crypto", -1);
 	if (err)
-		goto exit_feed;
-	/* An event can hold us from here on, so nothing may fail. */
+		goto exit_hooks;
+	/* A failed load frees us whoever holds us, so nothing may fail from here on. */
+	pai_feed_init();
 	pai_kfuncs_init();
 	return 0;
 
-exit_feed:
-	pai_feed_exit();
 exit_hooks:
 	pai_hooks_exit();
 exit_samplers:
@@ -43,8 +39,8 @@ exit_samplers:
 /* Events, feeders and BPF programs all hold the module, so none is left. */
 static void __exit pai_exit(void)
 {
-	perf_pmu_unregister(&pai_pmu);
 	pai_feed_exit();
+	perf_pmu_unregister(&pai_pmu);
 	pai_hooks_exit();
 	pai_samplers_exit();
 }
