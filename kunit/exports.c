@@ -11,6 +11,7 @@
 #include "../drivers/perf/pai_crypto/sites.h"
 #include "../drivers/perf/pai_crypto/switch.h"
 
+EXPORT_SYMBOL_IF_KUNIT(pai_abandon);
 EXPORT_SYMBOL_IF_KUNIT(pai_blocks);
 EXPORT_SYMBOL_IF_KUNIT(pai_class_of);
 EXPORT_SYMBOL_IF_KUNIT(pai_clock_choose);

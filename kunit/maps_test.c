@@ -50,6 +50,27 @@ static void resource_that_fails_takes_no_reference(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, downs, 1);
 }
 
+static struct pai_resource sticky;
+
+static void sticky_down(void)
+{
+	pai_abandon(&sticky, "a test's resource");
+}
+
+static struct pai_resource sticky = PAI_RESOURCE(sticky, fake_up, sticky_down);
+
+static void resource_that_stays_holds_the_module(struct kunit *test)
+{
+	int before = module_refcount(pai_pmu.module);
+
+	up_result = 0;
+	KUNIT_ASSERT_EQ(test, pai_get(&sticky), 0);
+	pai_put(&sticky);
+	KUNIT_ASSERT_EQ(test, module_refcount(pai_pmu.module), before + 1);
+	module_put(pai_pmu.module);
+	KUNIT_EXPECT_EQ(test, pai_get(&sticky), -EIO);
+}
+
 static void add(struct pai_map *map, unsigned int context, unsigned int counter, u64 ops, u64 bytes)
 {
 	guard(irqsave)();
@@ -107,6 +128,7 @@ static void cursor_keeps_nothing_of_another_cpu(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(maps_live_from_first_event_to_last),
 	KUNIT_CASE(resource_that_fails_takes_no_reference),
+	KUNIT_CASE(resource_that_stays_holds_the_module),
 	KUNIT_CASE(view_picks_contexts_and_unit),
 	KUNIT_CASE(cursor_follows_a_counter_that_wraps),
 	KUNIT_CASE(cursor_keeps_nothing_of_another_cpu),

@@ -102,33 +102,39 @@ static void forget_addresses(void)
 	pai_memo_clear(&pai_classes);
 }
 
+static long set_filter(void *text)
+{
+	return ftrace_set_filter(&ops, text, strlen(text), 0);
+}
+
+/* Out of memory, ftrace would apply a part of the glob and report success. */
 static int filter_glob(const char *sign, const char *glob)
 {
 	char text[64];
-	int length = scnprintf(text, sizeof(text), "%s%s", sign, glob);
 
-	return ftrace_set_filter(&ops, (unsigned char *)text, length, 0);
+	snprintf(text, sizeof(text), "%s%s", sign, glob);
+	return pai_call_in_worker(set_filter, text);
 }
 
 /* Matching a glob names every function of the kernel, so take addresses where we can. */
 static int filter_source(const struct pai_source *source)
 {
-	const struct pai_hook *hook;
-	int err = 0;
+	static unsigned long addresses[MAX_HOOKS];
+	unsigned int nr;
 
-	for (hook = source->hooks; hook->name && !err; hook++) {
-		if (!hook->address)
+	lockdep_assert_held(&filter_lock);
+	for (nr = 0; source->hooks[nr].name; nr++) {
+		addresses[nr] = (unsigned long)source->hooks[nr].address;
+		if (!addresses[nr])
 			return filter_glob("", source->glob);
-		err = ftrace_set_filter_ip(&ops, (unsigned long)hook->address, 0, 0);
 	}
-	return err;
+	return ftrace_set_filter_ips(&ops, addresses, nr, 0, 0);
 }
 
 static int cover(struct pai_source *source)
 {
 	int err = filter_source(source);
 
-	lockdep_assert_held(&filter_lock);
 	source->state = err ? PAI_SOURCE_FAILED : PAI_SOURCE_COVERED;
 	if (err)
 		pr_err_ratelimited("cannot hook the source %s: ftrace's filter gave error %d\n",
@@ -166,14 +172,16 @@ static int cover_all(enum pai_source_state state)
 	return err;
 }
 
+/* A module that comes is always hooked anew: cover_all() may have met it while it was going. */
 static void follow(struct pai_source *source, unsigned long action)
 {
 	if (action == MODULE_STATE_GOING) {
 		if (source->state == PAI_SOURCE_COVERED)
 			filter_glob("!", source->glob);
 		source->state = PAI_SOURCE_UNLOADED;
-	} else if (source->state != PAI_SOURCE_COVERED && cover(source)) {
-		pai_lose();
+	} else if (action == MODULE_STATE_COMING || source->state != PAI_SOURCE_COVERED) {
+		if (cover(source))
+			pai_lose();
 	}
 }
 
@@ -203,23 +211,37 @@ static int hooks_up(void)
 	/* Nobody saw the algorithms that came and went since the last time. */
 	forget_addresses();
 	pai_nest_reset();
-	err = pai_get(&pai_switch_probe);
+	err = pai_get(&pai_maps);
 	if (err)
 		return err;
+	err = pai_get(&pai_switch_probe);
+	if (err)
+		goto put_maps;
 	err = register_ftrace_function(&ops);
-	if (err) {
-		pr_err_ratelimited("cannot attach to ftrace: error %d%s\n", err,
-				   err == -EBUSY ? "; is kernel.ftrace_enabled 0?" : "");
-		pai_put(&pai_switch_probe);
-	}
+	if (!err)
+		return 0;
+	pr_err_ratelimited("cannot attach to ftrace: error %d%s\n", err,
+			   err == -EBUSY ? "; is kernel.ftrace_enabled 0?" : "");
+	pai_put(&pai_switch_probe);
+put_maps:
+	pai_put(&pai_maps);
 	return err;
 }
 
+static struct pai_resource hooks;
+
 static void hooks_down(void)
 {
-	/* This waits for every callback, preempted ones too: then the maps may go. */
-	unregister_ftrace_function(&ops);
+	/*
+	 * This waits for every callback, preempted ones too: then the maps may go.
+	 * It fails once ftrace has shut itself down, and the callbacks then go on.
+	 */
+	if (unregister_ftrace_function(&ops)) {
+		pai_abandon(&hooks, "ftrace");
+		return;
+	}
 	pai_put(&pai_switch_probe);
+	pai_put(&pai_maps);
 }
 
 static struct pai_resource hooks = PAI_RESOURCE(hooks, hooks_up, hooks_down);
@@ -227,8 +249,8 @@ static struct pai_resource hooks = PAI_RESOURCE(hooks, hooks_up, hooks_down);
 /**
  * pai_hooks_get() - have the kernel half counted, until pai_hooks_put()
  *
- * The caller holds pai_maps throughout. An empty filter would hook every
- * function; it cannot be empty here, because every kernel has BLAKE2s built in.
+ * An empty filter would hook every function. It cannot be empty here, because
+ * every kernel has BLAKE2s built in.
  *
  * Context: Sleeps.
  * Return: 0, or an error if any source cannot be hooked; the log says why.

@@ -113,9 +113,19 @@ static int exit_up(void)
 	return err;
 }
 
-static void exit_down(void)
+static long unregister_exit_probe(void *unused)
 {
 	unregister_kprobe(&exit_probe);
+	/* That is its only sign of having failed. */
+	return exit_probe.addr ? 0 : -EIO;
+}
+
+static struct pai_resource exits;
+
+static void exit_down(void)
+{
+	if (pai_call_in_worker(unregister_exit_probe, NULL))
+		pai_abandon(&exits, "do_exit");
 }
 
 struct pai_resource pai_switch_probe = PAI_RESOURCE(pai_switch_probe, switch_up, switch_down);

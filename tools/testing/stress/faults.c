@@ -23,6 +23,7 @@ static const struct path {
 };
 
 static int fail_nth, md5;
+static unsigned int all_hooks;
 
 static void arm(unsigned int nth)
 {
@@ -52,6 +53,25 @@ static void open_counter(struct event *event)
 	event_check_md5(event, md5);
 }
 
+/* How many functions are hooked once an event counts. */
+static unsigned int count_hooks(void)
+{
+	unsigned int lines = 0;
+	struct event event;
+	FILE *file;
+	int c;
+
+	open_counter(&event);
+	file = fopen("/sys/kernel/tracing/enabled_functions", "re");
+	if (!file)
+		err(1, "enabled_functions");
+	while ((c = getc(file)) != EOF)
+		lines += c == '\n';
+	fclose(file);
+	event_close(&event);
+	return lines;
+}
+
 static bool fail_load(const struct path *unused __attribute__((unused)), unsigned int nth)
 {
 	bool loaded, reached;
@@ -60,23 +80,32 @@ static bool fail_load(const struct path *unused __attribute__((unused)), unsigne
 	loaded = !try_load_module();
 	reached = disarm();
 	expect("PMUs after a load", !access(PMU, F_OK), loaded);
-	if (loaded)
+	if (loaded) {
+		expect("functions hooked after a load", count_hooks(), all_hooks);
 		unload_module();
-	else if (!reached)
+	} else if (!reached) {
 		errx(1, "the module does not load");
+	}
 	return reached;
 }
 
-static bool fail_open(const struct path *path, unsigned int nth)
+/* With @nth, that allocation fails; the caller disarms. */
+static bool open_path(struct event *event, const struct path *path, unsigned int nth)
 {
 	struct perf_event_attr attr = event_attr(path->config);
-	struct event event;
-	bool reached;
 
 	attr.sample_period = path->period;
 	attr.sample_type = PERF_SAMPLE_RAW | PERF_SAMPLE_CALLCHAIN;
 	arm(nth);
-	event_open(&event, &attr, path->cpu_wide ? -1 : 0, path->cpu_wide ? 0 : -1, -1, 0);
+	return event_open(event, &attr, path->cpu_wide ? -1 : 0, path->cpu_wide ? 0 : -1, -1, 0);
+}
+
+static bool fail_open(const struct path *path, unsigned int nth)
+{
+	struct event event;
+	bool reached;
+
+	open_path(&event, path, nth);
 	reached = disarm();
 	if (event.fd < 0 && !reached)
 		errx(1, "%s does not open", path->name);
@@ -85,6 +114,18 @@ static bool fail_open(const struct path *path, unsigned int nth)
 	afalg_hash(md5, 64);
 	event_close(&event);
 	return reached;
+}
+
+/* Detaching allocates too. */
+static bool fail_close(const struct path *path, unsigned int nth)
+{
+	struct event event;
+
+	if (!open_path(&event, path, 0))
+		err(1, "opening %s", path->name);
+	arm(nth);
+	event_close(&event);
+	return disarm();
 }
 
 /* Inheritance opens an event too. */
@@ -144,7 +185,9 @@ void faults(unsigned int stride)
 		err(1, "setting up fault injection");
 
 	load_module();
+	all_hooks = count_hooks();
 	walk(fail_open, &paths[0], paths[0].name, (stride + 9) / 10);
+	walk(fail_close, &paths[ARRAY_SIZE(paths) - 1], "closing the last event", 1);
 	open_counter(&holder);
 	for (size_t i = 1; i < ARRAY_SIZE(paths); i++)
 		walk(fail_open, &paths[i], paths[i].name, 1);
