@@ -8,6 +8,7 @@
 #include "../drivers/perf/pai_crypto/hwsampling.h"
 #include "../drivers/perf/pai_crypto/maps.h"
 #include "../drivers/perf/pai_crypto/pmu.h"
+#include "../drivers/perf/pai_crypto/sampler.h"
 #include "../drivers/perf/pai_crypto/sites.h"
 #include "../drivers/perf/pai_crypto/switch.h"
 
@@ -26,6 +27,7 @@ EXPORT_SYMBOL_IF_KUNIT(pai_maps);
 EXPORT_SYMBOL_IF_KUNIT(pai_memo_clear);
 EXPORT_SYMBOL_IF_KUNIT(pai_memo_forget);
 EXPORT_SYMBOL_IF_KUNIT(pai_memo_search);
+EXPORT_SYMBOL_IF_KUNIT(pai_observe);
 EXPORT_SYMBOL_IF_KUNIT(pai_percpu_map);
 EXPORT_SYMBOL_IF_KUNIT(pai_pmu);
 EXPORT_SYMBOL_IF_KUNIT(pai_put);

@@ -4,6 +4,7 @@
 #include <linux/delay.h>
 
 #include "rig.h"
+#include "sampler.h"
 
 static struct perf_event *open_push(struct kunit *test, int cpu, struct rig_ring *ring)
 {
@@ -118,6 +119,27 @@ static void large_request_is_one_sample_of_whole_periods(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, ring->sum, 250);
 }
 
+/* Each byte is a sample here, and one call may take only 256. */
+static void what_an_interrupt_is_owed_goes_to_no_task(struct kunit *test)
+{
+	struct perf_event_attr attr = {
+		.config = RIG_SHA256, .config1 = PAI_CRYPTO_BYTES, .sample_period = 1,
+	};
+	struct rig_ring *ring = rig_ring(test);
+	struct perf_event *event = rig_open(test, &attr, 0, ring);
+	u64 taken, lost;
+
+	scoped_guard(irqsave) {
+		pai_observe(PAI_CRYPTO_CTX_IRQ, PAI_SHA256, 1, 1000, _THIS_IP_, NULL);
+		taken = ring->nr;
+		pai_observe(PAI_CRYPTO_CTX_TASK, PAI_SHA256, 1, 1, _THIS_IP_, NULL);
+		lost = atomic64_read(&event->lost_samples);
+	}
+	KUNIT_EXPECT_GT(test, lost, 0);
+	KUNIT_EXPECT_EQ(test, taken + lost, 1000);
+	KUNIT_EXPECT_EQ(test, ring->nr, taken + 1);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(schedule_out_pushes_one_sample_of_deltas),
 	KUNIT_CASE(cpu_wide_push_needs_no_stop),
@@ -125,6 +147,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(full_ring_adds_to_missed),
 	KUNIT_CASE(interval_samples_every_nth),
 	KUNIT_CASE(large_request_is_one_sample_of_whole_periods),
+	KUNIT_CASE(what_an_interrupt_is_owed_goes_to_no_task),
 	{}
 };
 

@@ -38,12 +38,6 @@ NEWER_CALLS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def stock_kernel():
-    if pai.KERNEL == "debug":
-        pytest.skip("the debug kernel lacks these libraries")
-
-
 def call(name, requests, size):
     Path("/sys/kernel/debug/pai_klib").write_text(f"{name} {requests} {size}")
 
@@ -93,6 +87,8 @@ def test_modules_come_and_go_while_counting():
 
 def test_an_algorithm_in_the_place_of_an_unloaded_one(kwork):
     """Instances of one template get the addresses of those before them."""
+    if pai.KERNEL == "debug":
+        pytest.skip("the debug kernel has few algorithms")
     with Meter() as meter:
         for name in ("cast5", "blowfish", "cast5"):
             pai.run(f"modprobe {name}_generic")

@@ -137,20 +137,6 @@ def test_samples_that_the_rate_skips_go_to_no_other_task():
         assert missed.read() == 501 - len(tasks) > 0
 
 
-def test_samples_that_an_interrupt_is_owed_go_to_no_task(kwork):
-    with setting(RATE, 10), pinned(1), sampler(1, "tid", pid=-1, cpu=1, read="lost") as event:
-        assert kwork("md5", requests=200, how="softirq")
-        # Stay on the CPU while the rate earns more samples.
-        end = time.monotonic() + 0.5
-        while time.monotonic() < end:
-            pass
-        digest(1)
-        event.disable()
-        tasks = [sample.tid for sample in event.samples()]
-        assert tasks.count(os.getpid()) == 1
-        assert event.read() == [201, 201 - len(tasks)]
-
-
 def test_interrupts_are_sampled_for_the_cpu_alone(kwork):
     with pinned(1), sampler(10, "ip tid period callchain", pid=-1, cpu=1) as cpu, \
             sampler(1) as task:

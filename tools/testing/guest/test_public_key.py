@@ -12,8 +12,6 @@ from meter import Meter
 @pytest.fixture
 def add_key(tmp_path):
     """add_key(file) gives the kernel an asymmetric key, and returns its number."""
-    if pai.KERNEL == "debug":
-        pytest.skip("the debug kernel has no keyrings")
     keys = []
 
     def add(name):
