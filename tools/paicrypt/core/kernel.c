@@ -65,16 +65,24 @@ int pmu_hold(bool kernel)
 	return fd;
 }
 
-/* An event ends with its CPU, and its clock then stands still. */
-static bool read_missed(int fd, __u64 *count)
+struct perf_reading perf_read(int fd)
 {
-	struct {
-		__u64 count, enabled;
-	} first = {}, second = {};
-	bool alive = read(fd, &first, sizeof(first)) > 0 && read(fd, &second, sizeof(second)) > 0;
+	struct perf_reading reading = {};
 
-	*count = second.count;
-	return alive && first.enabled != second.enabled;
+	if (read(fd, &reading, sizeof(reading)) <= 0)
+		die("cannot read a perf event: %m");
+	return reading;
+}
+
+bool perf_has_ended(int fd)
+{
+	__u64 before = perf_read(fd).time_enabled;
+
+	if (perf_read(fd).time_enabled != before)
+		return false;
+	/* The clock may be coarse. */
+	usleep(20000);
+	return perf_read(fd).time_enabled == before;
 }
 
 __u64 pmu_missed(void)
@@ -85,18 +93,20 @@ __u64 pmu_missed(void)
 	};
 	static int events[MAX_CPUS];
 	static __u64 of_ended;
-	__u64 of_open = 0, count;
+	__u64 of_open = 0;
 
 	for_each_cpu(cpu, &options.cpus) {
 		if (events[cpu] > 0) {
-			if (read_missed(events[cpu], &count)) {
-				of_open += count;
+			if (!perf_has_ended(events[cpu])) {
+				of_open += perf_read(events[cpu]).count;
 				continue;
 			}
-			of_ended += count;
+			of_ended += perf_read(events[cpu]).count;
 			close(events[cpu]);
 		}
 		events[cpu] = pmu_open(&attr, -1, cpu, -1, 0);
+		if (events[cpu] < 0 && errno != ENODEV)
+			die("cannot open CRYPTO_MISSED on CPU %d: %m", cpu);
 	}
 	return of_ended + of_open;
 }

@@ -26,7 +26,17 @@ void kernel_require(unsigned int needs);
 /* perf_event_open(), closed on exec. Fills in the size. */
 int perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int group, unsigned long flags);
 
-/* The same for an event of our PMU: fills in the type too. */
+struct perf_reading {
+	__u64 count, time_enabled, lost;
+};
+
+/* For an event with PERF_FORMAT_TOTAL_TIME_ENABLED, and perhaps PERF_FORMAT_LOST. May die. */
+struct perf_reading perf_read(int fd);
+
+/* Whether such an event, enabled and CPU-wide, has ended with its CPU: its clock stands still. */
+bool perf_has_ended(int fd);
+
+/* perf_open() for an event of our PMU: fills in the type too. */
 int pmu_open(struct perf_event_attr *attr, pid_t pid, int cpu, int group, unsigned long flags);
 
 /*

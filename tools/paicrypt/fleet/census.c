@@ -39,10 +39,6 @@ struct watched_cpu {
 };
 
 /* These follow from the attributes in open_stream(). */
-struct reading {
-	__u64 count, time_enabled, lost;
-};
-
 struct sample {
 	struct perf_event_header header;
 	__u64 id;
@@ -266,13 +262,9 @@ static void merge(__u64 horizon)
 	free(times);
 }
 
-static struct reading read_event(const struct event *event)
+static struct perf_reading read_event(const struct event *event)
 {
-	struct reading reading = {};
-
-	if (event->fd && read(event->fd, &reading, sizeof(reading)) != sizeof(reading))
-		die("cannot read a pai_crypto event: %m");
-	return reading;
+	return event->fd ? perf_read(event->fd) : (struct perf_reading){};
 }
 
 static __u64 advance(__u64 *last, __u64 now)
@@ -294,19 +286,7 @@ static void read_losses(struct watched_cpu *watched)
 		losses.module = missed - missed_samples;
 }
 
-/* A CPU-wide event ends with its CPU, and its clock stops. A task's events live on. */
-static bool has_ended(const struct watched_cpu *watched)
-{
-	const struct event *first = &watched->streams[KERNEL_OPS];
-	__u64 before = read_event(first).time_enabled;
-
-	if (!first->fd || read_event(first).time_enabled != before)
-		return !first->fd;
-	/* The clock may be coarse. */
-	usleep(20000);
-	return read_event(first).time_enabled == before;
-}
-
+/* A CPU-wide event ends with its CPU. A task's events live on. */
 static void check_cpus(void)
 {
 	struct cpus online;
@@ -314,11 +294,12 @@ static void check_cpus(void)
 	cpus_online(&online);
 	for (int cpu = 0; cpu < cpus_possible(); cpu++) {
 		struct watched_cpu *watched = &cpus[cpu];
+		int first = watched->streams[KERNEL_OPS].fd;
 
 		read_losses(watched);
-		if (census.tree || !has_ended(watched))
+		if (census.tree || (first && !perf_has_ended(first)))
 			continue;
-		if (watched->streams[KERNEL_OPS].fd)
+		if (first)
 			merge(now_ns());
 		close_cpu(watched);
 		if (online.has[cpu]) {

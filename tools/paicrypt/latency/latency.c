@@ -183,7 +183,7 @@ static void say_caveats(const struct timings *timings)
 	if (queued)
 		say("some requests were asynchronous: 'submission' times the call that queued one, and neither its wait nor its work");
 	if (timings->lost)
-		say("up to %llu calls were not timed; their inner calls may show instead, such as MD5 for an HMAC_MD5",
+		say("about %llu calls were not timed; their inner calls may show instead, such as MD5 for an HMAC_MD5",
 		    timings->lost);
 	for (const char **function = timings->late; *function; function++)
 		say("%s was not timed, because its module was loaded after the start: run again",

@@ -236,7 +236,7 @@ void tally_warn(const struct tally *tally)
 	char online[HUMAN_SIZE], all[HUMAN_SIZE];
 
 	if (tally->lost.updates)
-		say("a map was full %llu times, so [lost] has work: raise --map-size from %u",
+		say("%llu updates were lost, to a full map or an event that could not be read; if [lost] has work, raise --map-size from %u",
 		    tally->lost.updates, tally->size);
 	if (tally->missed)
 		say("the module dropped %llu operations or samples (CRYPTO_MISSED)", tally->missed);

@@ -19,7 +19,6 @@
 struct cpu_log {
 	int fd;
 	struct ring ring;	/* not mapped while the CPU has no event */
-	__u64 count, enabled_ns;
 };
 
 /* The records that the event's attributes ask for. */
@@ -209,18 +208,6 @@ void trace_log_read(void (*take)(const struct traced *traced))
 	nr_pending = 0;
 }
 
-/* An event ends for good with its CPU, and its time then stands still. */
-static bool still_runs(struct cpu_log *log)
-{
-	__u64 values[2], before = log->enabled_ns;
-
-	if (read(log->fd, values, sizeof(values)) != sizeof(values))
-		return false;
-	log->count = values[0];
-	log->enabled_ns = values[1];
-	return log->enabled_ns != before;
-}
-
 /* Disabling hands over the last batch, for which the ring must have room. */
 static void close_ring(int cpu)
 {
@@ -229,8 +216,7 @@ static void close_ring(int cpu)
 	drain(cpu);
 	ioctl(log->fd, PERF_EVENT_IOC_DISABLE, 0);
 	drain(cpu);
-	still_runs(log);
-	totals.counted += log->count;
+	totals.counted += perf_read(log->fd).count;
 	ring_unmap(&log->ring);
 	close(log->fd);
 }
@@ -241,7 +227,7 @@ void trace_log_follow_cpus(void)
 
 	cpus_online(&online);
 	for (int cpu = 0; cpu < cpus_possible(); cpu++) {
-		if (logs[cpu].ring.page && !still_runs(&logs[cpu]))
+		if (logs[cpu].ring.page && perf_has_ended(logs[cpu].fd))
 			close_ring(cpu);
 		if (logs[cpu].ring.page || !online.has[cpu])
 			continue;

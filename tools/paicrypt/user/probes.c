@@ -177,11 +177,16 @@ struct probed_file *probes_find(struct probes *probes, const struct file_id *id)
 
 void probes_remove(struct probes *probes, struct probed_file *file)
 {
+	int watch = file->watch;
+
 	bpf_link__destroy(file->enter);
 	bpf_link__destroy(file->leave);
-	if (file->watch > 0)
-		inotify_rm_watch(probes->inotify, file->watch);
 	*file = (struct probed_file){};
+	/* An overlay's file and its copy are two files to uprobes, and one to inotify. */
+	for_each_slot(other, probes)
+		if (other->watch == watch)
+			return;
+	inotify_rm_watch(probes->inotify, watch);
 }
 
 /* A probe is an offset in an inode. In other code, it would break the program. */
@@ -192,7 +197,10 @@ bool probes_remove_changed(struct probes *probes)
 
 	while (read(probes->inotify, &event, sizeof(event)) == sizeof(event)) {
 		for_each_slot(file, probes) {
-			if (!file->enter || file->watch != event.wd || !(event.mask & IN_MODIFY))
+			bool written = file->watch == event.wd && event.mask & IN_MODIFY;
+
+			/* After an overflow, any file may have been. */
+			if (!file->enter || !(written || event.mask & IN_Q_OVERFLOW))
 				continue;
 			probes_remove(probes, file);
 			any = true;

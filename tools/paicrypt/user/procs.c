@@ -179,22 +179,33 @@ static int walk_all(struct walk *walk, pid_t tree)
 	return walk->denied;
 }
 
+/* False if the list cannot be read. */
+static bool walk_list(struct walk *walk, int cgroup, const char *name)
+{
+	FILE *list = fdopen(openat(cgroup, name, O_RDONLY | O_CLOEXEC), "r");
+	bool readable;
+	pid_t pid;
+
+	if (!list)
+		return false;
+	while (fscanf(list, "%d", &pid) == 1)
+		walk_process(walk, pid);
+	readable = !ferror(list);
+	fclose(list);
+	return readable;
+}
+
 /* Closes @fd. */
 static void walk_cgroup(struct walk *walk, int fd)
 {
 	DIR *dir = fdopendir(fd);
 	struct dirent *entry;
-	FILE *procs;
-	pid_t pid;
 
 	if (!dir)
 		return;
-	procs = fdopen(openat(fd, "cgroup.procs", O_RDONLY | O_CLOEXEC), "r");
-	if (procs) {
-		while (fscanf(procs, "%d", &pid) == 1)
-			walk_process(walk, pid);
-		fclose(procs);
-	}
+	/* A threaded cgroup lists no processes. */
+	if (!walk_list(walk, fd, "cgroup.procs"))
+		walk_list(walk, fd, "cgroup.threads");
 	while ((entry = readdir(dir)))
 		if (entry->d_type == DT_DIR && strcmp(entry->d_name, ".") &&
 		    strcmp(entry->d_name, ".."))

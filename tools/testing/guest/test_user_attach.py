@@ -208,6 +208,15 @@ def test_a_process_that_moves_into_the_cgroup_brings_its_library(cgroup):
         until(lambda: worker.count(ORDER) == FIVE, "its probes")
 
 
+def test_a_threaded_cgroups_running_programs_are_found(cgroup):
+    domain, threaded = cgroup("domain"), cgroup("domain/threaded")
+    (threaded / "cgroup.type").write_text("threaded")
+    with Worker(OLD, pai.in_cgroup(domain, "ssl-work")) as worker:
+        (threaded / "cgroup.threads").write_text(str(worker.pid))
+        with Feed(f"--cgroup {threaded}"):
+            assert worker.count(ORDER) == FIVE
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(pai.KERNEL == "debug", reason="the debug kernel has no overlayfs")
 def test_one_container_writing_its_copy_does_not_hide_another(tmp_path):
