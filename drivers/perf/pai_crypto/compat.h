@@ -123,6 +123,9 @@ static inline bool pai_is_cgroup_event(const struct perf_event *event)
 static inline void pai_unwind_to_caller(struct pt_regs *regs, struct ftrace_regs *fregs)
 {
 	regs->sp = ftrace_regs_get_stack_pointer(fregs);
+	/* Only a frame record that ftrace makes up, 4 or 5 words lower, leads to the caller. */
+	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER))
+		regs->sp -= 5 * sizeof(long);
 }
 
 static inline bool pai_frame_is_live(unsigned long sp, unsigned long site)
