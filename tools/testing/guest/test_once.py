@@ -103,12 +103,19 @@ def test_every_context(drivers):
                       requests=40, size=8192, how=how)
 
 
-def test_requests_deferred_to_workers(drivers):
+@pytest.mark.skipif(pai.KERNEL == "debug",
+                    reason="padata nests two locks of one class, which lockdep reports")
+def test_requests_deferred_to_pcrypt(drivers):
+    with Meter() as meter:
+        check(meter, "pcrypt(gcm_base(ctr({aes}),{ghash}))".format_map(drivers), ["seal", "open"],
+              "AES_GCM_*")
+
+
+def test_requests_deferred_to_cryptd(drivers):
+    if "cryptd" not in algorithms.modules_in("crypto"):
+        pytest.skip("this kernel has no cryptd")
     with Meter() as meter:
         gcm = "gcm_base(ctr({aes}),{ghash})".format_map(drivers)
-        check(meter, f"pcrypt({gcm})", ["seal", "open"], "AES_GCM_*")
-        if "cryptd" not in algorithms.modules_in("crypto"):
-            return
         if algorithms.CRYPTD_TAKES_AEADS:
             check(meter, f"cryptd({gcm})", ["seal", "open"], "AES_GCM_*")
         check(meter, "cryptd(ctr({aes}))".format_map(drivers), ["encrypt", "decrypt"], "AES_CTR_*")

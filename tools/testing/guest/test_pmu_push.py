@@ -5,11 +5,12 @@ import os
 import re
 import struct
 import subprocess
+import time
 
 import pytest
 
 import pai
-from events import Event, counter, deltas
+from events import PAUSE_OUTPUT, Event, counter, deltas
 from rig import digest, each, held, kernel_addresses, member_of, pinned, work
 from rig import hooks_held  # noqa: F401
 
@@ -172,3 +173,20 @@ def test_a_full_ring_is_reported_and_the_count_stays_exact():
         assert event.lost > 0
         assert event.read() >= count.read() == 61
         assert sum(sample.period for sample in samples) + missed.read() == event.read()
+
+
+@pytest.mark.parametrize("name", ["CRYPTO_ALL", "CRYPTO_LOG"])
+def test_an_interrupt_names_no_task_even_after_an_overflow(kwork, name):
+    cpu = dict(pid=-1, cpu=1)
+    with pinned(1), Event("CRYPTO_MISSED_SAMPLES", **cpu) as missed, \
+            Event(name, period=1, sample="tid period raw", sample_id_all=1, **cpu) as event:
+        event.ioctl(PAUSE_OUTPUT, 1)
+        for _ in range(2):
+            assert kwork("md5", requests=5, how="softirq")
+            time.sleep(0.05)
+        event.ioctl(PAUSE_OUTPUT, 0)
+        assert kwork("md5", requests=70, how="softirq")
+        event.disable()
+        samples = event.samples()
+        assert sum(sample.period for sample in samples if sample.tid == -1) >= 70
+        assert event.read() - sum(sample.period for sample in samples) == missed.read() >= 10

@@ -43,7 +43,7 @@ static __always_inline __u64 dispatch(const __u64 *args)
 
 PROGRAM("raw_tp/sys_enter", raw_tp, P_RAW_TP)
 PROGRAM("tp_btf/sys_enter", tp_btf, P_TP_BTF)
-PROGRAM("tracepoint/syscalls/sys_enter_getppid", tracepoint, P_TRACEPOINT)
+PROGRAM("tracepoint/raw_syscalls/sys_enter", tracepoint, P_TRACEPOINT)
 PROGRAM("fentry/__task_pid_nr_ns", fentry, P_FENTRY)
 PROGRAM("kprobe/__task_pid_nr_ns", kprobe, P_KPROBE)
 PROGRAM("uprobe//proc/self/exe:probed", uprobe, P_UPROBE)
