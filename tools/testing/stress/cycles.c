@@ -76,6 +76,8 @@ void cycles(unsigned int count)
 			usleep(10000);
 		}
 		unload_among_opens();
+		if (i % 20 == 19)
+			printf("  %u loads\n", i + 1);
 	}
 	shared->stop = true;
 	for (size_t i = 0; i < ARRAY_SIZE(children); i++)
