@@ -26,7 +26,7 @@
  * @parts: see struct probe_rule
  * @message: the outer call has yet to finish its message's hash
  *
- * All feeds on a machine share these: change the map's name with the layout. They
+ * All feeds on a machine share these: change the maps' names with the layout. They
  * tell that a call has been counted by its address, so they must probe the same.
  */
 struct thread {

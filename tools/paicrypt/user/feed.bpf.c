@@ -17,6 +17,7 @@
 #include "call.bpf.h"
 #include "caller.bpf.h"
 #include "openssl.bpf.h"
+#include "tasks.bpf.h"
 
 #define VM_EXEC		0x4
 #define ENODEV		19
@@ -43,21 +44,6 @@ __u64 lost;
 bool rescan;
 
 struct {
-	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
-	__uint(map_flags, BPF_F_NO_PREALLOC);
-	__type(key, int);
-	__type(value, struct thread);
-} pai_threads_v1 SEC(".maps");
-
-/* With by_task, the processes in scope. */
-struct {
-	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
-	__uint(map_flags, BPF_F_NO_PREALLOC);
-	__type(key, int);
-	__type(value, int);
-} members SEC(".maps");
-
-struct {
 	__uint(type, BPF_MAP_TYPE_CGROUP_ARRAY);
 	__uint(max_entries, 1);
 	__type(key, __u32);
@@ -75,11 +61,6 @@ struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
 	__uint(max_entries, 1 << 20);
 } mappings SEC(".maps");
-
-static __always_inline bool is_member(struct task_struct *task)
-{
-	return bpf_task_storage_get(&members, task->group_leader, NULL, 0);
-}
 
 static __always_inline bool in_scope(struct task_struct *task)
 {
@@ -193,7 +174,7 @@ int feed_enter(struct pt_regs *regs)
 
 	if (!in_scope(task))
 		return 0;
-	thread = bpf_task_storage_get(&pai_threads_v1, task, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE);
+	thread = make_thread(task);
 	if (!thread) {
 		__sync_fetch_and_add(&lost, 1);
 		return 0;
@@ -232,9 +213,8 @@ int feed_enter(struct pt_regs *regs)
 SEC("uretprobe.multi")
 int feed_leave(struct pt_regs *regs)
 {
-	struct thread *thread;
+	struct thread *thread = find_thread(bpf_get_current_task_btf());
 
-	thread = bpf_task_storage_get(&pai_threads_v1, bpf_get_current_task_btf(), NULL, 0);
 	if (thread && PT_REGS_SP(regs) - CALL_PUSHES >= thread->outer_sp)
 		thread->outer_sp = 0;
 	return 0;
@@ -245,8 +225,15 @@ SEC("tp_btf/sched_process_fork")
 int BPF_PROG(feed_fork, struct task_struct *parent, struct task_struct *child)
 {
 	if ((with_children || child->tgid == parent->tgid) && is_member(parent) &&
-	    !bpf_task_storage_get(&members, child, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE))
+	    !add_member(child))
 		__sync_fetch_and_add(&lost, 1);
+	return 0;
+}
+
+SEC("tp_btf/sched_process_free")
+int BPF_PROG(feed_free, struct task_struct *task)
+{
+	forget_member(task);
 	return 0;
 }
 

@@ -87,8 +87,10 @@ static bool load_programs(struct probes *probes, const struct feed_scope *scope)
 	bpf->rodata->by_cgroup = scope->cgroup;
 	bpf->rodata->question_pgoff = (1ULL << 32) + random;
 	bpf_program__set_autoload(bpf->progs.feed_fork, bpf->rodata->by_task);
+	bpf_program__set_autoload(bpf->progs.feed_free, bpf->rodata->by_task);
 	bpf_program__set_autoload(bpf->progs.feed_migrate, scope->cgroup);
 	share_map(bpf->maps.pai_threads_v1);
+	share_map(bpf->maps.pai_spares_v1);
 	return !feed_bpf__load(bpf) || failed_to("load the user half's BPF programs");
 }
 

@@ -67,6 +67,15 @@ def test_real_programs(file):
                      "HMAC_SHA256 bytes", "CRYPTO_ALL") == [7, 350, 1, 30, 8]
 
 
+@pytest.mark.skipif(pai.KERNEL != "debug", reason="only the debug kernel is fully preemptible")
+def test_new_tasks_count_from_their_first_call_under_preemption():
+    """The kernel makes no task storage on a CPU where a task was preempted using any."""
+    result = pai.run("paicrypt attach --json -- perf stat -x, -e pai_crypto/SHA512/u -- "
+                     "ssl-work digest SHA512 20 10 4 40")
+    assert re.search(r"^(\d+),", result.stderr, re.M)[1] == str(20 * 4 * 40)
+    assert json.loads(result.stdout)["lost"] == 0
+
+
 @pytest.mark.skipif(not Path("/proc/sys/net/ipv4").exists(), reason="this kernel has no IP")
 def test_tls_exchange(tmp_path):
     pai.run("openssl req -x509 -newkey ed25519 -nodes -subj /CN=localhost -keyout key -out cert",
