@@ -139,7 +139,7 @@ def test_cyclonedx():
     assert assets["MD5"]["evidence"]["occurrences"][0]["location"] == "alg-work"
 
     if not SCHEMAS.exists():
-        pytest.skip("there is no ../shared/cyclonedx with the schemas to validate against")
+        pytest.skip("PAI_CYCLONEDX names no folder with the schemas to validate against")
     import jsonschema
     import referencing
     schemas = {path.name: json.loads(path.read_text()) for path in SCHEMAS.glob("*.schema.json")}
