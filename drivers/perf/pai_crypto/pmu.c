@@ -140,6 +140,17 @@ static int acquire(struct perf_event *event)
 	return err;
 }
 
+/*
+ * A leader whose CPU has been offline is detached for good. The core would still
+ * give it members, and leave them pointing at it once it is freed.
+ */
+static bool joins_ended_group(const struct perf_event *event)
+{
+	const struct perf_event *leader = event->group_leader;
+
+	return leader != event && !(READ_ONCE(leader->attach_state) & PERF_ATTACH_GROUP);
+}
+
 static int pai_event_init(struct perf_event *event)
 {
 	int err;
@@ -155,6 +166,11 @@ static int pai_event_init(struct perf_event *event)
 	err = pai_check_attr(event) ?: pai_prepare_context(event) ?: acquire(event);
 	if (err)
 		return err;
+	/* Last, because the rest may have slept for long. */
+	if (joins_ended_group(event)) {
+		release(event);
+		return -ENODEV;
+	}
 	event->destroy = release;
 	if (event->attr.exclude_kernel && !pai_feeders())
 		pr_info_ratelimited("a user-only event reads zero unless something feeds it: run paicrypt attach\n");

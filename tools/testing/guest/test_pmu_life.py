@@ -136,6 +136,9 @@ def test_opening_in_a_loop_does_not_patch_the_kernel_each_time():
 
 def test_ftrace_being_off_is_never_a_silent_zero():
     wait_for(lambda: not hooks(), "the hooks to go")
+    if outcome(FTRACE.write_text, "0") == "EOPNOTSUPP":
+        pytest.skip("this kernel no longer lets ftrace be switched off")
+    FTRACE.write_text("1")
     with setting(FTRACE, 0), kernel_log() as logged:
         assert outcome(Event, "MD5") != "ok"
         assert re.search("pai_crypto: .*ftrace", logged())
@@ -174,3 +177,12 @@ def test_a_cpu_bound_event_ends_with_its_cpu():
         with Event("MD5", pid=-1, cpu=last) as new, pinned(last):
             digest(7)
             assert (old.read(), new.read()) == (5, 7)
+
+
+def test_a_group_that_ended_with_its_cpu_takes_no_member():
+    cpu = dict(pid=-1, cpu=CPUS[-1])
+    with Event("MD5", **cpu) as leader:
+        assert outcome(Event, "SHA1", group=leader, **cpu) == "ok"
+        with offline(CPUS[-1]):
+            pass
+        assert outcome(Event, "SHA1", group=leader, **cpu) == "ENODEV"
