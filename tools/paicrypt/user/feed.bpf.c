@@ -62,6 +62,26 @@ struct {
 	__uint(max_entries, 1 << 20);
 } mappings SEC(".maps");
 
+const volatile bool never;
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PROG_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, __u32);
+} no_programs SEC(".maps");
+
+/*
+ * Newer kernels move a uprobe program's stack to per-CPU memory, and still let it
+ * be preempted. The next task overwrites its pointers, and the kernel crashes.
+ * A program that has a tail call keeps the task's stack, even if that is dead code.
+ */
+static __always_inline void keep_own_stack(struct pt_regs *regs)
+{
+	if (never)
+		bpf_tail_call(regs, &no_programs, 0);
+}
+
 static __always_inline bool in_scope(struct task_struct *task)
 {
 	if (by_task && !is_member(task))
@@ -172,6 +192,7 @@ int feed_enter(struct pt_regs *regs)
 	struct thread *thread;
 	struct call call;
 
+	keep_own_stack(regs);
 	if (!in_scope(task))
 		return 0;
 	thread = make_thread(task);
@@ -215,6 +236,7 @@ int feed_leave(struct pt_regs *regs)
 {
 	struct thread *thread = find_thread(bpf_get_current_task_btf());
 
+	keep_own_stack(regs);
 	if (thread && PT_REGS_SP(regs) - CALL_PUSHES >= thread->outer_sp)
 		thread->outer_sp = 0;
 	return 0;

@@ -67,9 +67,10 @@ def test_real_programs(file):
                      "HMAC_SHA256 bytes", "CRYPTO_ALL") == [7, 350, 1, 30, 8]
 
 
-@pytest.mark.skipif(pai.KERNEL != "debug", reason="only the debug kernel is fully preemptible")
-def test_new_tasks_count_from_their_first_call_under_preemption():
-    """The kernel makes no task storage on a CPU where a task was preempted using any."""
+@pytest.mark.core
+@pytest.mark.skipif(pai.KERNEL not in ("debug", "7.3"), reason="this kernel is not preemptible")
+def test_many_new_tasks_are_counted_under_preemption():
+    """Their probes preempt each other: with task storage busy, and on one CPU's BPF stack."""
     result = pai.run("paicrypt attach --json -- perf stat -x, -e pai_crypto/SHA512/u -- "
                      "ssl-work digest SHA512 20 10 4 40")
     assert re.search(r"^(\d+),", result.stderr, re.M)[1] == str(20 * 4 * 40)
