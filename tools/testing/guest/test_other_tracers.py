@@ -28,9 +28,10 @@ def work(kwork):
     for algorithm, kind, _ in orders:
         assert kwork(algorithm, kind, 0)
 
-    def run(meter):
+    def run(meter, leave_out=None):
         for order in orders:
-            meter.requests(*order)
+            if order[0] != leave_out:
+                meter.requests(*order)
 
     return run
 
@@ -60,7 +61,8 @@ def test_kprobes_before_us_and_kretprobes_after(work):
             assert hits("crypto_aead_encrypt") == 10
             probes.close()
             with kprobes("r"):
-                work(meter)
+                # The user guide lists this one as inexact.
+                work(meter, leave_out="hmac(sha256)" if pai.KERNEL == "6.1" else None)
                 assert hits("crypto_aead_encrypt") == 10
             work(meter)
 

@@ -91,7 +91,9 @@ def test_level_1_shows_the_tasks_own_work_alone(kwork):
         for event in log, timed:
             entries = [entry for sample in event.samples() for entry in batch(sample.raw).entries]
             assert {entry.tid for entry in entries} == {os.getpid()}
-            assert sum(entry.bytes for entry in entries if entry.counter == md5) == 128
+            # 6.1's AF_ALG hashes by update and final, and a call's entry has only its own bytes.
+            assert sum(entry.bytes for entry in entries if entry.counter == md5) == \
+                (0 if pai.KERNEL == "6.1" and event is log else 128)
 
 
 def test_an_overflowed_log_tells_nothing_of_interrupts():

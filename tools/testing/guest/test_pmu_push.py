@@ -114,7 +114,8 @@ def test_either_the_period_or_raw_data_is_enough():
 
 def test_interrupts_get_samples_with_nothing_of_the_bystander(kwork, cgroup):
     group = cgroup("bystander")
-    fields = "ip tid period callchain raw cgroup"
+    # 6.1 would write the bystander's cgroup over ours, so the module refuses the field there.
+    fields = "ip tid period callchain raw" + (" cgroup" if pai.KERNEL != "6.1" else "")
     with pinned(1), member_of(group), sampler(fields, pid=-1, cpu=1) as cpu, sampler() as task:
         for how, requests in ("task", 1), ("softirq", 20), ("hardirq", 300):
             assert kwork("md5", requests=requests, how=how)
@@ -125,7 +126,7 @@ def test_interrupts_get_samples_with_nothing_of_the_bystander(kwork, cgroup):
     assert by_task(samples) == {own: 1, (-1, -1): 320}
     for sample in samples:
         if sample.tid == -1:
-            assert sample.cgroup != group.stat().st_ino
+            assert "cgroup" not in fields or sample.cgroup != group.stat().st_ino
             assert not [address for address in (sample.ip, *sample.callchain)
                         if 0 < address < 2**63]
 

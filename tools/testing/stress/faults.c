@@ -150,7 +150,8 @@ static void walk(bool (*fail)(const struct path *, unsigned int), const struct p
 	unsigned int failed = 0;
 
 	for (unsigned int nth = 1 + below(stride); fail(path, nth); nth += stride)
-		failed++;
+		if (++failed % 100 == 0)
+			printf("  %u so far\n", failed);
 	if (!failed && stride == 1)
 		errx(1, "no allocation failed for %s", name);
 	printf("%10u allocations failed in turn for %s\n", failed, name);
