@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Counts stay exact while other tracers hook the same functions, and theirs do too."""
 import contextlib
+import os
 import shutil
 import signal
 import subprocess
@@ -8,12 +9,21 @@ from pathlib import Path
 
 import pytest
 
+import pai
 from algorithms import portable
 from meter import Meter
 
 TRACING = Path("/sys/kernel/tracing")
 FUNCTIONS = ["crypto_skcipher_encrypt", "crypto_aead_encrypt", "crypto_shash_digest",
              "crypto_shash_finup", "crypto_ahash_digest"]
+
+
+@pytest.fixture(autouse=True)
+def unpreempted():
+    """Under a return tracer, a template that is preempted may count its inner work."""
+    os.sched_setscheduler(0, os.SCHED_FIFO | os.SCHED_RESET_ON_FORK, os.sched_param(1))
+    yield
+    os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """sysfs, refusals, CPU hotplug, and what is attached when."""
+import os
 import re
 import time
 from collections import Counter
@@ -121,6 +122,7 @@ def test_a_task_outlives_its_event_and_the_module():
     assert not pai.PMU.exists()
 
 
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="only x86 reports its patching to perf")
 def test_opening_in_a_loop_does_not_patch_the_kernel_each_time():
     options = dict(SAMPLER, exclude_kernel=1, pages=0)
     with pinned(0), Event("CRYPTO_ALL", **options), \

@@ -90,9 +90,9 @@ def test_the_log_names_callers_and_sizes(data, kwork):
     result = report(data)
     callers, sizes = ([line.split() for line in table.splitlines() if "AES" in line]
                       for table in result.stdout.split("\n\n"))
-    # The debug kernel's compiler options leave no tail call between the two.
-    caller = "kwork_encrypt" if pai.KERNEL == "debug" else "kwork_known_caller"
-    assert [[row[0], *row[2:4]] for row in callers] == [[caller, "AES_XTS_ENC", "205"]]
+    assert [row[2:4] for row in callers] == [["AES_XTS_ENC", "205"]]
+    # The first, where the compiler makes the second's call a jump.
+    assert callers[0][0] in ("kwork_known_caller", "kwork_encrypt")
     assert [row[1:4] for row in sizes] == [["512", "512", "200"], ["4096", "4112", "5"]]
     assert "fed in pieces" in result.stderr
 
