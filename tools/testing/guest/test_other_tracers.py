@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Counts stay exact while other tracers hook the same functions, and theirs do too."""
 import contextlib
-import os
 import shutil
 import signal
 import subprocess
@@ -18,14 +17,6 @@ FUNCTIONS = ["crypto_skcipher_encrypt", "crypto_aead_encrypt", "crypto_shash_dig
              "crypto_shash_finup", "crypto_ahash_digest"]
 
 
-@pytest.fixture(autouse=True)
-def unpreempted():
-    """Under a return tracer, a template that is preempted may count its inner work."""
-    os.sched_setscheduler(0, os.SCHED_FIFO | os.SCHED_RESET_ON_FORK, os.sched_param(1))
-    yield
-    os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
-
-
 @pytest.fixture
 def work(kwork):
     """work(meter) checks some templates; it makes 10 AEAD requests."""
@@ -40,7 +31,7 @@ def work(kwork):
 
     def run(meter, leave_out=None):
         for order in orders:
-            if order[0] != leave_out:
+            if order[2] != [leave_out]:
                 meter.requests(*order)
 
     return run
@@ -71,9 +62,10 @@ def test_kprobes_before_us_and_kretprobes_after(work):
             assert hits("crypto_aead_encrypt") == 10
             probes.close()
             with kprobes("r"):
-                # The user guide lists this one as inexact.
-                work(meter, leave_out="hmac(sha256)" if pai.KERNEL == "6.1" else None)
-                assert hits("crypto_aead_encrypt") == 10
+                # The user guide lists these as inexact: a one-call HMAC, and GCM's setkey.
+                inexact = {"6.1": "HMAC_SHA256", "6.12-arm64": "AES_GCM_ENC"}.get(pai.KERNEL)
+                work(meter, leave_out=inexact)
+                assert hits("crypto_aead_encrypt") == (5 if inexact == "AES_GCM_ENC" else 10)
             work(meter)
 
 
