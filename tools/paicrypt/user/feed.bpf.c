@@ -22,6 +22,7 @@
 #define VM_EXEC		0x4
 #define ENODEV		19
 #define MAX_PATH_DEPTH	32
+#define MAX_SKIPPED_FORKS 3
 
 /* How much stack a library may use between a call and the parts of it. */
 #define PART_STACK	2048
@@ -82,9 +83,26 @@ static __always_inline void keep_own_stack(struct pt_regs *regs)
 		bpf_tail_call(regs, &no_programs, 0);
 }
 
+/* The kernel skips feed_fork() on a CPU where a task has been preempted inside it. */
+static __always_inline bool belongs(struct task_struct *task)
+{
+	struct task_struct *ancestor = task;
+
+	if (is_member(task))
+		return true;
+	for (int i = 0; with_children && i < MAX_SKIPPED_FORKS; i++) {
+		ancestor = ancestor->real_parent;
+		if (is_member(ancestor)) {
+			add_member(task->group_leader);
+			return true;
+		}
+	}
+	return false;
+}
+
 static __always_inline bool in_scope(struct task_struct *task)
 {
-	if (by_task && !is_member(task))
+	if (by_task && !belongs(task))
 		return false;
 	return !by_cgroup || bpf_current_task_under_cgroup(&scope_cgroup, 0) == 1;
 }
@@ -246,8 +264,7 @@ int feed_leave(struct pt_regs *regs)
 SEC("tp_btf/sched_process_fork")
 int BPF_PROG(feed_fork, struct task_struct *parent, struct task_struct *child)
 {
-	if ((with_children || child->tgid == parent->tgid) && is_member(parent) &&
-	    !add_member(child))
+	if ((with_children || child->tgid == parent->tgid) && belongs(parent) && !add_member(child))
 		__sync_fetch_and_add(&lost, 1);
 	return 0;
 }
