@@ -187,7 +187,7 @@ void faults(unsigned int stride)
 
 	load_module();
 	all_hooks = count_hooks();
-	walk(fail_open, &paths[0], paths[0].name, (stride + 9) / 10);
+	walk(fail_open, &paths[0], paths[0].name, (stride + 49) / 50);
 	walk(fail_close, &paths[ARRAY_SIZE(paths) - 1], "closing the last event", 1);
 	open_counter(&holder);
 	for (size_t i = 1; i < ARRAY_SIZE(paths); i++)
