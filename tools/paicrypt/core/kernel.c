@@ -118,6 +118,17 @@ void die_bpf(const char *what)
 	die("cannot %s: %m%s", what, options.verbose ? "" : "; --verbose shows libbpf's log");
 }
 
+__u64 skipped_runs_of(const struct bpf_program *program)
+{
+	struct bpf_prog_info info = {};
+	__u32 size = sizeof(info);
+
+	if (!bpf_program__autoload(program) ||
+	    bpf_prog_get_info_by_fd(bpf_program__fd(program), &info, &size))
+		return 0;
+	return info.recursion_misses;
+}
+
 bool run_on_cpu(const struct bpf_program *program, int cpu, __u64 argument)
 {
 	struct bpf_test_run_opts run = {

@@ -53,6 +53,9 @@ void die_bpf(const char *what) __attribute__((noreturn));
 
 struct bpf_program;
 
+/* How often the kernel skipped @program because it was running on that CPU already. */
+__u64 skipped_runs_of(const struct bpf_program *program);
+
 /*
  * Runs a SEC("raw_tp") program on @cpu, with @argument as ctx->args[0]. It runs
  * in an interrupt, or in this task if it is there, and again for as long as it

@@ -127,20 +127,13 @@ static void read_rows(struct timings *timings)
 	free(rows);
 }
 
-/* How often the kernel skipped a program because it was running on that CPU already. */
 static __u64 skipped_runs(void)
 {
 	struct bpf_program *program;
 	__u64 skipped = 0;
 
-	bpf_object__for_each_program(program, skeleton->obj) {
-		struct bpf_prog_info info = {};
-		__u32 size = sizeof(info);
-
-		if (bpf_program__autoload(program) &&
-		    !bpf_prog_get_info_by_fd(bpf_program__fd(program), &info, &size))
-			skipped += info.recursion_misses;
-	}
+	bpf_object__for_each_program(program, skeleton->obj)
+		skipped += skipped_runs_of(program);
 	return skipped;
 }
 

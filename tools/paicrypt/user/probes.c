@@ -159,13 +159,10 @@ bool probes_identify(struct probes *probes, int fd, struct file_id *id)
 bool probes_missed_any(struct probes *probes)
 {
 	bool missed = __atomic_exchange_n(&probes->bpf->bss->rescan, false, __ATOMIC_SEQ_CST);
-	struct bpf_prog_info info = {};
-	__u32 size = sizeof(info);
+	__u64 skipped = skipped_runs_of(probes->bpf->progs.feed_mmap);
 
-	if (!bpf_prog_get_info_by_fd(bpf_program__fd(probes->bpf->progs.feed_mmap), &info, &size)) {
-		missed |= info.recursion_misses != probes->skipped;
-		probes->skipped = info.recursion_misses;
-	}
+	missed |= skipped != probes->skipped;
+	probes->skipped = skipped;
 	return missed;
 }
 
