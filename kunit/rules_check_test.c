@@ -160,7 +160,8 @@ static void sum_is_no_possible_counter(struct kunit *test)
 
 static void frame_flags_must_be_known(struct kunit *test)
 {
-	EXPECT_BOUND(frames[1].flags, PAI_CRYPTO_FRAME_HIDES | PAI_CRYPTO_FRAME_POINTER, 4);
+	EXPECT_BOUND(frames[1].flags, PAI_CRYPTO_FRAME_HIDES | PAI_CRYPTO_FRAME_POINTER, 8);
+	EXPECT_BOUND(frames[1].flags, PAI_CRYPTO_FRAME_PROTOCOL, 8);
 	EXPECT_BOUND(frames[1].flags, PAI_CRYPTO_FRAME_TAG, 8);
 }
 

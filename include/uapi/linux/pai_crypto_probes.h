@@ -178,6 +178,9 @@ struct pai_crypto_probe {
 #define PAI_CRYPTO_FRAME_HIDES		0x01
 /* The frame pointer leads to the caller. On arm64 it always does. */
 #define PAI_CRYPTO_FRAME_POINTER	0x02
+/* This code speaks a protocol: the details of what it calls have PAI_CRYPTO_TAG_PROTOCOL. */
+#define PAI_CRYPTO_FRAME_PROTOCOL	0x04
+#define PAI_CRYPTO_TAG_PROTOCOL		0x10
 /* A number for the details of what this code calls. The outermost that is not 0 stands. */
 #define PAI_CRYPTO_FRAME_TAG_SHIFT	4
 #define PAI_CRYPTO_FRAME_TAG		(0xf << PAI_CRYPTO_FRAME_TAG_SHIFT)
@@ -282,7 +285,7 @@ struct pai_crypto_place {
  * @counters: those whose probes were lifted
  * @caller: where a detail's call came from
  * @entry: where it entered the library
- * @tag: a detail's PAI_CRYPTO_FRAME_TAG
+ * @tag: a detail's PAI_CRYPTO_FRAME_TAG, and PAI_CRYPTO_TAG_PROTOCOL
  * @reserved: zero
  * @fields: a detail's
  * @comm: the process's name

@@ -92,7 +92,7 @@ static void drop_deleted(char *path)
 		path[length - strlen(DELETED)] = '\0';
 }
 
-const char *detail_library_path(const struct pai_crypto_note *note)
+static const char *library_path(const struct pai_crypto_note *note)
 {
 	const char *path = note->path;
 
@@ -104,7 +104,7 @@ const char *detail_library_path(const struct pai_crypto_note *note)
 struct detail *detail_new(const struct pai_crypto_note *note, struct functions *functions)
 {
 	struct detail *detail = xcalloc(1, sizeof(*detail));
-	size_t size = strchr(detail_library_path(note), '\0') + 1 - (const char *)note;
+	size_t size = strchr(library_path(note), '\0') + 1 - (const char *)note;
 
 	detail->note = memcpy(xcalloc(1, size), note, size);
 	detail->paths[0] = detail->note->path;
@@ -160,7 +160,7 @@ static void give(const struct detail *detail, take_detail_fn take, void *data)
 		usage.call = detail->call;
 		usage.caller = detail->caller;
 		usage.object = *paths[CALLER] ? basename(paths[CALLER]) : NULL;
-		usage.protocol = protocol_by_path(paths[CALLER]);
+		usage.protocol = usage.protocol ?: protocol_by_path(paths[CALLER]);
 	}
 	take(&usage, note->cgroup, data);
 }

@@ -23,9 +23,6 @@ struct functions {
 	size_t nr;
 };
 
-/* The last of a note's paths. */
-const char *detail_library_path(const struct pai_crypto_note *note);
-
 /* Reads the files that @note names, which may stall. */
 struct detail *detail_new(const struct pai_crypto_note *note, struct functions *functions);
 void functions_free(struct functions *functions);

@@ -191,23 +191,12 @@ static void take_detail(struct feed *feed, const struct pai_crypto_note *note)
 	pthread_mutex_unlock(&feed->lock);
 }
 
-/* A library that we do not count has been called. */
-static void take_entry(struct feed *feed, const struct pai_crypto_note *note)
-{
-	struct pai_crypto_note use = *note;
-
-	strcpy(use.path, detail_library_path(note));
-	note_uncovered(feed, &use, note->library, UNSUPPORTED);
-}
-
 static void take_note(struct feed *feed, const struct pai_crypto_note *note)
 {
 	if (note->kind == PAI_CRYPTO_NOTE_FILE && note->fd >= 0) {
 		take_file(feed, note);
 	} else if (note->kind == PAI_CRYPTO_NOTE_FILE) {
 		take_unread(feed, note);
-	} else if (note->kind == PAI_CRYPTO_NOTE_DETAIL && uncounted_has_entries(note->library)) {
-		take_entry(feed, note);
 	} else if (note->kind == PAI_CRYPTO_NOTE_DETAIL) {
 		take_detail(feed, note);
 	} else if (note->gap == PAI_CRYPTO_GAP_LATE) {

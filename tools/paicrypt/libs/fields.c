@@ -21,7 +21,11 @@ static const char *const purposes[] = {
 static const char *const kdfs[] = {
 	[KDF_PBKDF2] = "PBKDF2", [KDF_SCRYPT] = "scrypt", [KDF_ARGON2D] = "Argon2d",
 	[KDF_ARGON2I] = "Argon2i", [KDF_ARGON2ID] = "Argon2id",
-	[KDF_BYTES_TO_KEY] = "EVP_BytesToKey",
+	[KDF_BYTES_TO_KEY] = "EVP_BytesToKey", [KDF_S2K] = "S2K",
+	[KDF_DESCRYPT] = "descrypt", [KDF_BSDICRYPT] = "bsdicrypt", [KDF_NT] = "NT",
+	[KDF_MD5CRYPT] = "md5crypt", [KDF_SUNMD5] = "SunMD5", [KDF_SHA1CRYPT] = "sha1crypt",
+	[KDF_SHA256CRYPT] = "sha256crypt", [KDF_SHA512CRYPT] = "sha512crypt",
+	[KDF_BCRYPT] = "bcrypt", [KDF_YESCRYPT] = "yescrypt", [KDF_GOST_YESCRYPT] = "gost-yescrypt",
 };
 
 /* Algorithms that have one curve only. */
@@ -53,13 +57,20 @@ static __u64 cipher_bits(const char *name, __u64 bytes)
 	return (strstr(name, "_XTS") || starts(name, "AES_SIV") ? 4 : 8) * bytes;
 }
 
+static __u32 purpose_of(const struct pai_crypto_note *note)
+{
+	return note->tag & ~PAI_CRYPTO_TAG_PROTOCOL;
+}
+
 static void read_operation(const struct pai_crypto_note *note, struct usage *usage)
 {
 	const char *name = counter_name(note->counter);
 	int kind = counter_kind(note->counter);
+	__u32 tag = purpose_of(note);
 
 	usage->form = USAGE_DETAIL;
 	usage->counter = note->counter;
+	usage->protocol = note->tag & PAI_CRYPTO_TAG_PROTOCOL ? "TLS" : NULL;
 	usage->key_bits = note->fields[FIELD_KEY_BITS];
 	if (kind == PAI_KIND_CIPHER || kind == PAI_KIND_AEAD)
 		usage->key_bits = cipher_bits(name, note->fields[FIELD_KEY_BYTES]);
@@ -71,13 +82,13 @@ static void read_operation(const struct pai_crypto_note *note, struct usage *usa
 			usage->key_bits = fixed_curves[i].bits;
 		}
 	}
-	usage->purpose = NAME_IN(purposes, note->tag);
+	usage->purpose = NAME_IN(purposes, tag);
 	/* A library may offer a MAC through its calls for signatures. */
-	if (kind == PAI_KIND_MAC && note->tag != FOR_KDF)
+	if (kind == PAI_KIND_MAC && tag != FOR_KDF)
 		usage->purpose = PURPOSE_MAC;
-	else if (kind == PAI_KIND_HASH && (!usage->purpose || note->tag == FOR_HYBRID))
+	else if (kind == PAI_KIND_HASH && (!usage->purpose || tag == FOR_HYBRID))
 		usage->purpose = PURPOSE_DIGEST;
-	else if (kind == PAI_KIND_RNG || (kind != PAI_KIND_HASH && note->tag == FOR_SIGNATURE))
+	else if (kind == PAI_KIND_RNG || (kind != PAI_KIND_HASH && tag == FOR_SIGNATURE))
 		usage->purpose = NULL;
 }
 
@@ -87,7 +98,8 @@ static void read_derivation(const __u32 *fields, struct usage *usage)
 	usage->kdf = NAME_IN(kdfs, fields[FIELD_KDF]) ?: "unknown";
 	usage->cost = fields[FIELD_COST];
 	usage->memory_kib = fields[FIELD_MEMORY];
-	if (fields[FIELD_KDF] == KDF_SCRYPT)
+	if (fields[FIELD_KDF] == KDF_SCRYPT || fields[FIELD_KDF] == KDF_YESCRYPT ||
+	    fields[FIELD_KDF] == KDF_GOST_YESCRYPT)
 		usage->memory_kib = usage->cost * fields[FIELD_MEMORY] / 8;
 }
 
@@ -152,7 +164,7 @@ bool fields_read(const struct pai_crypto_note *note, struct usage *usage,
 	else if (note->fields[FIELD_PROTOCOL])
 		read_handshake(note->fields, usage, space);
 	/* scrypt has PBKDF2 inside it. */
-	else if (note->fields[FIELD_KDF] && note->tag != FOR_KDF)
+	else if (note->fields[FIELD_KDF] && purpose_of(note) != FOR_KDF)
 		read_derivation(note->fields, usage);
 	return usage->form;
 }

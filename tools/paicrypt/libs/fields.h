@@ -28,7 +28,7 @@ enum field {
 
 	FIELD_KDF,			/* an enum kdf */
 	FIELD_COST,
-	FIELD_MEMORY,			/* in KiB; for scrypt, its block size */
+	FIELD_MEMORY,			/* in KiB; for scrypt and yescrypt, the block size */
 
 	FIELD_PROTOCOL,			/* an enum protocol */
 	FIELD_SERVES,
@@ -48,7 +48,13 @@ _Static_assert((int)FIELD_END <= (int)PAI_CRYPTO_FIELD_PORT, "the module has too
 /* The first two are objects. */
 enum certificate_field { CERTIFICATE_SIGNATURE, CERTIFICATE_KEY_TYPE, CERTIFICATE_KEY_BITS };
 
-enum kdf { KDF_PBKDF2 = 1, KDF_SCRYPT, KDF_ARGON2D, KDF_ARGON2I, KDF_ARGON2ID, KDF_BYTES_TO_KEY };
+enum kdf {
+	KDF_PBKDF2 = 1, KDF_SCRYPT, KDF_ARGON2D, KDF_ARGON2I, KDF_ARGON2ID, KDF_BYTES_TO_KEY,
+	KDF_S2K,
+	/* Password hashes, as crypt(5) calls them. */
+	KDF_DESCRYPT, KDF_BSDICRYPT, KDF_NT, KDF_MD5CRYPT, KDF_SUNMD5, KDF_SHA1CRYPT,
+	KDF_SHA256CRYPT, KDF_SHA512CRYPT, KDF_BCRYPT, KDF_YESCRYPT, KDF_GOST_YESCRYPT,
+};
 
 enum protocol { PROTOCOL_TLS = 1 };
 

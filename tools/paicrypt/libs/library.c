@@ -9,28 +9,50 @@
 #include "model/options.h"
 
 /* A protocol's library has handshakes, which are details, and nothing to count. */
+static bool is_wanted(const struct library *library)
+{
+	return options.details || !library->protocol;
+}
+
+static bool has_soname(const struct library *library, const char *name)
+{
+	return library->soname && is_wanted(library) && !fnmatch(library->soname, name, 0);
+}
+
 static const struct library *counted_by_name(const char *name)
 {
 	for_each_library(library)
-		if ((*library)->soname && !fnmatch((*library)->soname, name, 0) &&
-		    (options.details || !(*library)->protocol))
+		if (has_soname(*library, name) && !(*library)->recognize)
 			return *library;
 	return NULL;
 }
 
-static const struct library *counted_by_content(struct image *image)
+/* A fork keeps the SONAME of what it was forked from, so it is asked first. */
+static const struct library *library_of(struct image *image, bool readable)
 {
+	const struct library *named = counted_by_name(image->soname);
+
 	for_each_library(library)
-		if ((*library)->recognize && (*library)->recognize(image))
+		if (readable && has_soname(*library, image->soname) && (*library)->recognize &&
+		    (*library)->recognize(image))
 			return *library;
-	return NULL;
+	for_each_library(library)
+		if (readable && !named && !(*library)->soname && is_wanted(*library) &&
+		    (*library)->recognize(image))
+			return *library;
+	return named;
 }
 
 const char *protocol_by_path(const char *path)
 {
-	const struct library *library = counted_by_name(basename(path));
+	for_each_library(each) {
+		const struct library *library = *each;
 
-	return library ? library->protocol : NULL;
+		if (library->protocol &&
+		    !fnmatch(library->programs ?: library->soname, basename(path), FNM_EXTMATCH))
+			return library->protocol;
+	}
+	return NULL;
 }
 
 const char *library_by_path(const char *path)
@@ -48,17 +70,17 @@ struct finding library_examine(int fd, const char *path)
 	struct plan plan = { &image };
 	const char *fault = image_open(&image, fd);
 
-	library = counted_by_name(image.soname) ?: fault ? NULL : counted_by_content(&image);
+	library = library_of(&image, !fault);
 	if (library)
 		library->examine(&image, &plan, &finding);
 	else if (!fault)
-		uncounted_examine(&image, &plan, &finding);
-	finding.probed = !finding.reason &&
-			 (library || finding.only_entries || (finding.plugin && image.native));
+		uncounted_examine(&image, &finding);
+	finding.probed = !finding.reason && (library || (finding.plugin && image.native));
 	if (finding.probed) {
 		finding.code_start = image.code.p_offset;
 		finding.code_size = image.code.p_filesz;
-		finding.reason = plan_finish(&plan, &finding.rules);
+		if (!finding.rules.nr_probes)
+			finding.reason = plan_finish(&plan, &finding.rules);
 		finding.probed = !finding.reason;
 	}
 	plan_free(&plan);

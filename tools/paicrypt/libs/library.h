@@ -15,7 +15,6 @@
  * @reason: why that cannot be counted, or NULL if it can
  * @caveat: what of it is not counted all the same, or NULL
  * @plugin: it serves a library's calls, so the module needs its frames
- * @only_entries: it is not counted, and is probed only to tell whether it is called
  * @probed: it is to be given to the module
  * @code_start: the file offset of its code
  * @code_size: the size of that
@@ -25,7 +24,7 @@ struct finding {
 	char *library;
 	char *reason;
 	char *caveat;
-	bool plugin, only_entries, probed;
+	bool plugin, probed;
 	__u32 code_start;
 	__u32 code_size;
 	struct rules rules;
@@ -35,17 +34,20 @@ struct finding {
  * struct library - a library that we count
  * @name: what to call a copy that cannot be read
  * @soname: a shell pattern for its SONAME, or NULL
- * @recognize: tells a file that has it whatever its name; or NULL
- * @protocol: what it speaks, such as "TLS"; or NULL
+ * @recognize: tells a file that has it, among those of that SONAME if there is one; or NULL
+ * @protocol: what it speaks, if handshakes are all that it has, such as "TLS"; or NULL
+ * @programs: an extended pattern for the file names of programs that speak that; or NULL
  * @installed: a pattern, with braces, for the system's own copies; or NULL
  * @plugins: a pattern, with braces, for those that come with a copy, from its folder; or NULL
- * @examine: given such a file, sets @library, and @reason or the plan
+ * @examine: given such a file, sets @library; and @reason, the plan, or the rules themselves
+ *
+ * The two functions run in a process of their own, which keeps nothing but the finding.
  */
 struct library {
 	const char *name;
 	const char *soname;
 	bool (*recognize)(struct image *image);
-	const char *protocol;
+	const char *protocol, *programs;
 	const char *installed;
 	const char *plugins;
 	void (*examine)(struct image *image, struct plan *plan, struct finding *finding);
@@ -74,9 +76,7 @@ const char *protocol_by_path(const char *path);
 void finding_free(struct finding *finding);
 
 /* From uncounted.c: crypto that we know only well enough to say that it is there. */
-#define UNSUPPORTED "this library is not supported"
 const char *uncounted_by_name(const char *name);
-bool uncounted_has_entries(const char *library);
-void uncounted_examine(struct image *image, struct plan *plan, struct finding *finding);
+void uncounted_examine(struct image *image, struct finding *finding);
 
 #endif

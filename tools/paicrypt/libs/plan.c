@@ -56,6 +56,7 @@ static bool mark_frames(struct plan *plan, struct planned *outer, int *next_bit)
 		if (i && image_exports(plan->image, function->start))
 			continue;
 		function->flags |= hides ? PAI_CRYPTO_FRAME_HIDES : 0;
+		function->flags |= outer->rule.flags & RULE_TLS ? PAI_CRYPTO_FRAME_PROTOCOL : 0;
 		if (!(function->flags & PAI_CRYPTO_FRAME_TAG))
 			function->flags |= outer->rule.purpose << PAI_CRYPTO_FRAME_TAG_SHIFT;
 		find_targets(plan, function->start, false, &reach);
@@ -99,7 +100,7 @@ static const char *fill(struct plan *plan, struct rules *rules)
 	if (plan->nr)
 		qsort(plan->functions, plan->nr, sizeof(*plan->functions), compare_addresses);
 	for (function = plan->functions; function < end; function++)
-		if ((function->rule.flags & RULE_HIDES || function->rule.purpose) &&
+		if ((function->rule.flags & (RULE_HIDES | RULE_TLS) || function->rule.purpose) &&
 		    !mark_frames(plan, function, &next_bit))
 			return "it lacks call frame information";
 	for (function = plan->functions; function < end; function++)

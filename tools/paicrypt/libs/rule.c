@@ -181,7 +181,7 @@ struct pai_crypto_probe *rules_add(struct rules *rules, const struct rule *rule,
 	rules->probes = grow(rules->probes, rules->nr_probes, sizeof(*rules->probes));
 	program.probe = &rules->probes[rules->nr_probes++];
 	*program.probe = (struct pai_crypto_probe){
-		.flags = rule->flags & ~(RULE_HIDES | RULE_SILENT),
+		.flags = rule->flags & ~(RULE_HIDES | RULE_SILENT | RULE_TLS),
 		.counter = rule->counter,
 		.first_step = first,
 		.jumps = rule->jumps,

@@ -12,6 +12,8 @@
 /* Beside PAI_CRYPTO_PROBE_*: what the function calls is part of it; and it needs no probe. */
 #define RULE_HIDES	0x10000
 #define RULE_SILENT	0x20000
+/* What it calls in the same file is TLS's own work, which its handshake answers for. */
+#define RULE_TLS	0x40000
 
 /* Kinds of function that others end by jumping to. The rest of the bits are given out as found. */
 #define TO_HASH_UPDATE	0x1

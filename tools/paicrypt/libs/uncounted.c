@@ -5,24 +5,16 @@
 
 #include "base/util.h"
 #include "libs/library.h"
-#include "model/options.h"
 
+#define UNSUPPORTED	"this library is not supported"
 #define BUILT_IN	"it is linked in statically"
 
-/*
- * Some come along with other libraries, and are never called. @entries has the functions
- * of which a process must call one, before or as it first does crypto there.
- */
 static const struct shared {
 	const char *soname;
 	const char *library;
-	const char *entries;
 } shared[] = {
-	{ "libgnutls[.-]*", "GnuTLS",
-	  "gnutls_@(init|!(global)_init?(2)|*_fast|rnd|key_generate|pbkdf2|hkdf_*|fingerprint|srp_verifier)"
-	},
-	{ "libnettle[.-]*", "Nettle",
-	  "nettle_@(!(base*|buffer)_init|*_set_*key*|*_compress|*_permute)" },
+	{ "libgnutls[.-]*", "GnuTLS" },
+	{ "libnettle[.-]*", "Nettle" },
 	{ "libnss3.so*", "NSS" },
 	{ "libfreebl*3.so*", "NSS" },
 	{ "libgcrypt[.-]*", "libgcrypt" },
@@ -33,11 +25,10 @@ static const struct shared {
 	{ "libcrypto++.so*", "Crypto++" },
 	{ "libcryptopp.so*", "Crypto++" },
 	{ "libtomcrypt.so*", "LibTomCrypt" },
-	{ "libk5crypto[.-]*", "MIT Kerberos",
-	  "@(krb5_*@(crypt|crypt_iov|_checksum|_checksum_iov|prf*|_to_key*|cf2*)|krb5int_*|k5_*)" },
+	{ "libk5crypto[.-]*", "MIT Kerberos" },
 	{ "libargon2.so*", "Argon2" },
-	{ "libcrypt.so*", "libcrypt", "*crypt?(_r|_rn|_ra)" },
-	{ "libmd.so*", "libmd", "*@(Init|Transform)" },
+	{ "libcrypt.so*", "libcrypt" },
+	{ "libmd.so*", "libmd" },
 	{ "libjvm.so*", "Java" },
 };
 
@@ -67,30 +58,6 @@ const char *uncounted_by_name(const char *name)
 	const struct shared *one = shared_by_name(name);
 
 	return one ? one->library : NULL;
-}
-
-bool uncounted_has_entries(const char *library)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(shared); i++)
-		if (!strcmp(shared[i].library, library))
-			return shared[i].entries;
-	return false;
-}
-
-/* Only a command is watched from its first instruction, and only details tell of these calls. */
-static bool plan_entries(struct plan *plan, const char *entries)
-{
-	static const struct rule rule = { 0, PROBE(EVENT) };
-	__u64 address;
-	int index = 0;
-
-	if (!entries || !options.tree || !options.details || !plan->image->native ||
-	    image_next_symbol(plan->image, entries, STT_GNU_IFUNC, &(int){ 0 }))
-		return false;
-	while ((address = image_next_symbol(plan->image, entries, STT_FUNC, &index)))
-		if (!plan_add(plan, address, &rule))
-			return false;
-	return plan->nr;
 }
 
 static void found(struct finding *finding, const char *library, const char *reason)
@@ -131,14 +98,11 @@ static void examine_program(struct image *image, struct finding *finding)
 	}
 }
 
-void uncounted_examine(struct image *image, struct plan *plan, struct finding *finding)
+void uncounted_examine(struct image *image, struct finding *finding)
 {
 	const struct shared *one = shared_by_name(image->soname);
 
-	finding->only_entries = one && plan_entries(plan, one->entries);
-	if (finding->only_entries)
-		finding->library = xstrdup(one->library);
-	else if (one)
+	if (one)
 		found(finding, one->library, UNSUPPORTED);
 	else if (has_go_crypto(image))
 		found(finding, "Go", BUILT_IN);

@@ -41,6 +41,7 @@ static const struct verdict verdicts[] = {
 	{ "ML_DSA",	STANDING_CURRENT, "FIPS 204" },
 	{ "SLH_DSA",	STANDING_CURRENT, "FIPS 205" },
 	{ "ML_KEM",	STANDING_CURRENT, "FIPS 203" },
+	{ "SNTRUP761",	STANDING_CURRENT, "no standard (NIST third-round alternate)" },
 
 	{ "RSA",	STANDING_QUANTUM, "NIST IR 8547 (draft)" },
 	{ "DSA",	STANDING_QUANTUM, "NIST IR 8105" },
@@ -53,6 +54,7 @@ static const struct verdict verdicts[] = {
 	{ "X448",	STANDING_QUANTUM, "NIST IR 8105" },
 	{ "ECRDSA",	STANDING_QUANTUM, "NIST IR 8105" },
 	{ "SM2",	STANDING_QUANTUM, "NIST IR 8105" },
+	{ "ELGAMAL",	STANDING_QUANTUM, "NIST IR 8105" },
 
 	{ "AES",	STANDING_CURRENT, "FIPS 197" },
 	{ "ARIA",	STANDING_CURRENT, "RFC 5794" },
@@ -68,6 +70,10 @@ static const struct verdict verdicts[] = {
 	{ "NHPOLY1305",	STANDING_CURRENT, "no standard (part of Adiantum)" },
 	{ "ADIANTUM",	STANDING_CURRENT, "no standard" },
 	{ "AEGIS128",	STANDING_CURRENT, "no standard (CAESAR portfolio)" },
+	{ "AEGIS256",	STANDING_CURRENT, "draft-irtf-cfrg-aegis-aead" },
+	{ "SALSA20",	STANDING_CURRENT, "no standard (eSTREAM portfolio)" },
+	{ "XSALSA20",	STANDING_CURRENT, "no standard (part of NaCl)" },
+	{ "UMAC",	STANDING_CURRENT, "RFC 4418" },
 	{ "SHA224",	STANDING_CURRENT, "FIPS 180-4" },
 	{ "SHA256",	STANDING_CURRENT, "FIPS 180-4" },
 	{ "SHA384",	STANDING_CURRENT, "FIPS 180-4" },

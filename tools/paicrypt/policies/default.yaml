@@ -69,6 +69,13 @@ rules:
     match: {standing: weak, kind: MAC, evidence: operation}
     unless: {algorithm: [HMAC-MD5, HMAC-SHA-1, HMAC-RIPEMD-160]}
 
+  - rule: weak-password-hash
+    level: weak
+    summary: A password hash made of DES, MD4 or MD5
+    source: crypt(5) of libxcrypt, "Available hashing methods"
+    advice: Have these passwords set again, with yescrypt, bcrypt or sha512crypt.
+    match: {kdf: [descrypt, bsdicrypt, NT, md5crypt, SunMD5]}
+
   - rule: classical-handshake
     level: quantum-vulnerable
     summary: A handshake without a post-quantum group

@@ -13,7 +13,7 @@
  * @start: its address
  * @end: where it ends
  * @fde: its frame information
- * @flags: PAI_CRYPTO_FRAME_HIDES and PAI_CRYPTO_FRAME_TAG
+ * @flags: PAI_CRYPTO_FRAME_HIDES, PAI_CRYPTO_FRAME_PROTOCOL and PAI_CRYPTO_FRAME_TAG
  */
 struct function {
 	__u64 start, end;

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading untrusted ELF files. */
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/util.h"
 #include "sys/image.h"
 
 #ifdef __aarch64__
@@ -17,8 +19,8 @@
 #define R_ABSOLUTE	R_X86_64_64
 #endif
 
-/* The largest section of a libcrypto that we load has under 1 MiB. */
-#define MAX_LOADED	(16 << 20)
+/* Node's .rodata has about 40 MiB. */
+#define MAX_LOADED	(128 << 20)
 #define MAX_SEARCHED	(256 << 20)
 #define MAX_SYMBOL	128
 #define MAX_SECTIONS	1024
@@ -175,6 +177,64 @@ __u64 image_symbol(struct image *image, const char *name, int type)
 	return 0;
 }
 
+struct symbol {
+	const char *name;
+	__u64 address;
+};
+
+static int compare_symbols(const void *a, const void *b)
+{
+	return strcmp(((const struct symbol *)a)->name, ((const struct symbol *)b)->name);
+}
+
+static void add_symbols(struct image *image, const char *table, const char *names)
+{
+	struct section symbols = image_section(image, table), strings = image_section(image, names);
+	GElf_Sym symbol;
+
+	for (int i = 0; gelf_getsym(symbols.data, i, &symbol); i++) {
+		const char *name = string_at(&strings, symbol.st_name);
+		int type = GELF_ST_TYPE(symbol.st_info);
+
+		if (!name || symbol.st_shndx == SHN_UNDEF || strlen(name) >= MAX_SYMBOL ||
+		    (type != STT_FUNC && type != STT_OBJECT))
+			continue;
+		image->symbols = grow(image->symbols, image->nr_symbols, sizeof(*image->symbols));
+		image->symbols[image->nr_symbols++] = (struct symbol){ name, symbol.st_value };
+	}
+}
+
+/* Leaves one entry for each name, without an address if they differ. */
+static void sort_symbols(struct image *image)
+{
+	struct symbol *last = image->symbols;
+
+	qsort(image->symbols, image->nr_symbols, sizeof(*last), compare_symbols);
+	for (size_t i = 1; i < image->nr_symbols; i++) {
+		if (compare_symbols(last, &image->symbols[i]))
+			*++last = image->symbols[i];
+		else if (last->address != image->symbols[i].address)
+			last->address = 0;
+	}
+	image->nr_symbols = last + 1 - image->symbols;
+}
+
+__u64 image_any_symbol(struct image *image, const char *name)
+{
+	const struct symbol *found;
+
+	if (!image->symbols) {
+		image->symbols = grow(NULL, 0, sizeof(*image->symbols));
+		image->symbols[image->nr_symbols++] = (struct symbol){ "" };
+		add_symbols(image, ".dynsym", ".dynstr");
+		add_symbols(image, ".symtab", ".strtab");
+		sort_symbols(image);
+	}
+	found = bsearch(&(struct symbol){ name }, image->symbols, image->nr_symbols, sizeof(*found),
+			compare_symbols);
+	return found ? found->address : 0;
+}
+
 __u64 image_next_symbol(struct image *image, const char *pattern, int type, int *index)
 {
 	struct section symbols = image_section(image, ".dynsym");
@@ -276,5 +336,6 @@ const char *image_open(struct image *image, int fd)
 
 void image_close(struct image *image)
 {
+	free(image->symbols);
 	elf_end(image->elf);
 }

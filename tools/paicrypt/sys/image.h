@@ -34,6 +34,8 @@ struct section {
  * @names: the sections' names
  * @dynamic: .dynamic
  * @dynstr: .dynstr
+ * @symbols: what image_any_symbol() searches, from its first call on
+ * @nr_symbols: how many those are
  */
 struct image {
 	int fd;
@@ -42,6 +44,8 @@ struct image {
 	const char *soname;
 	GElf_Phdr code;
 	struct section names, dynamic, dynstr;
+	struct symbol *symbols;
+	size_t nr_symbols;
 };
 
 /* Returns what is wrong with the file, or NULL. Close it either way. */
@@ -64,7 +68,10 @@ bool image_needs(struct image *image, const char *prefix);
 __u64 image_symbol(struct image *image, const char *name, int type);
 bool image_exports(struct image *image, __u64 address);
 
-/* The same for the next symbol from *@index on whose name fits an extended shell pattern. */
+/* The same for a function or object in .symtab too, if no other has its name. */
+__u64 image_any_symbol(struct image *image, const char *name);
+
+/* The same for the next exported symbol from *@index on that fits an extended shell pattern. */
 __u64 image_next_symbol(struct image *image, const char *pattern, int type, int *index);
 
 /* Where in the file the code at @address is, or 0 if that is not code. */

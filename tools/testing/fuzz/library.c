@@ -2,7 +2,7 @@
 /*
  * Library discovery and symbols, on a file that a container may have written.
  *
- * Sources: tools/paicrypt/base/[tu]*.c tools/paicrypt/libs/openssl/[a-z]*.c
+ * Sources: tools/paicrypt/base/[tu]*.c tools/paicrypt/libs/[a-z]*[a-z]/[a-z]*.c
  * Sources: tools/paicrypt/sys/image.c tools/paicrypt/sys/frames.c tools/paicrypt/sys/symtab.c
  * Sources: tools/paicrypt/libs/library.c tools/paicrypt/libs/uncounted.c
  * Sources: tools/paicrypt/libs/plan.c tools/paicrypt/libs/rule.c tools/paicrypt/libs/code.c

@@ -210,7 +210,7 @@ static struct detail *find_or_make(struct pai_feed *feed, const struct likeness 
 	memcpy(detail->fields, fields, sizeof(detail->fields));
 	text = pai_note_text(detail->note);
 	text->counter = key->counter;
-	text->tag = key->origin.tag;
+	text->tag = key->origin.tag | key->origin.protocol;
 	text->caller = names->caller;
 	text->entry = names->entry;
 	memcpy(text->fields, fields, sizeof(text->fields));

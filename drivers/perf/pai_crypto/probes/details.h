@@ -10,9 +10,11 @@
  * @caller: the first return address outside the library, or the last that was found
  * @entry: an address in the last function before that
  * @tag: the outermost on the way
+ * @protocol: PAI_CRYPTO_TAG_PROTOCOL, or 0
  */
 struct pai_origin {
-	unsigned long caller, entry, tag;
+	unsigned long caller, entry;
+	u32 tag, protocol;
 };
 
 void pai_detail_add(u32 set, const struct pai_probe *probe, const struct pt_regs *regs,

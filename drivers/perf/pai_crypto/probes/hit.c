@@ -127,6 +127,8 @@ static __always_inline enum place locate(struct hit *hit)
 			hit->origin.entry = trail.pc - 1;
 			if (frame.flags & PAI_CRYPTO_FRAME_TAG)
 				hit->origin.tag = FIELD_GET(PAI_CRYPTO_FRAME_TAG, frame.flags);
+			if (frame.flags & PAI_CRYPTO_FRAME_PROTOCOL)
+				hit->origin.protocol = PAI_CRYPTO_TAG_PROTOCOL;
 		}
 		if (frame.flags & PAI_CRYPTO_FRAME_HIDES) {
 			/* Look further only if it may be the digest of a signature's message. */
