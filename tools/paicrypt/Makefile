@@ -20,7 +20,7 @@ COMPLETIONDIR := $(DESTDIR)$(PREFIX)/share/bash-completion/completions
 BPF_SOURCES := $(wildcard */*.bpf.c */*/*.bpf.c)
 SOURCES := $(filter-out $(BPF_SOURCES) %/dlfilter.c,$(wildcard */*.c */*/*.c))
 PAGES := $(wildcard $(TOP)/Documentation/man/*.8)
-LIBS := -lbpf -ldw -lelf -ljson-c -lncursesw -ltinfo -lyaml -lm
+LIBS := -lbpf -ldw -lelf -ljson-c -lncursesw -ltinfo -lyaml -lseccomp -lm
 
 COMMON_FLAGS := -Wall $(if $(WERROR),-Werror) -MMD -MP -I. -I$(TOP)/include -I$(OBJ)
 HOST_FLAGS := -std=gnu11 -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \

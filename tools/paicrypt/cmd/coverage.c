@@ -59,7 +59,7 @@ static const struct command coverage = {
 	.refusals = { { -1, "it lists libraries, and counts nothing" } },
 	.argp = {
 		coverage_options, coverage_parse, NULL,
-		"List the running programs that carry crypto which the user half does not count, such as GnuTLS, NSS, libgcrypt, Go, or a static or unknown OpenSSL. It needs no module.\v"
+		"List the running programs that carry crypto which the user half does not count, such as Java, a version that does not check out, or code of their own. It needs no module.\v"
 		"Examples:\n"
 		"  paicrypt coverage\n"
 		"  paicrypt coverage --counted --cgroup system.slice --json",

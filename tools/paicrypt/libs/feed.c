@@ -20,6 +20,7 @@
 #include "base/util.h"
 #include "libs/details.h"
 #include "libs/estimates.h"
+#include "libs/findings.h"
 #include "libs/probes.h"
 #include "libs/procs.h"
 #include "model/options.h"
@@ -64,12 +65,22 @@ struct feed {
 	struct pai_crypto_note *current;
 	bool ready, stopping, cut_short;
 	__u64 lost, module_lost;
-	struct crypto_uses uncovered;
+	struct crypto_uses uncovered, present;
 	void *estimates;
 	struct details details;
 	struct slowed slowed[MAX_SLOWED];
 	size_t nr_slowed;
 };
+
+static bool has_room(struct feed *feed, const struct crypto_uses *uses)
+{
+	if (uses->nr == MAX_UNCOVERED && !feed->cut_short) {
+		say("only the first %d uses of crypto libraries that are not counted will be listed",
+		    MAX_UNCOVERED);
+		feed->cut_short = true;
+	}
+	return uses->nr < MAX_UNCOVERED;
+}
 
 static void add_uncovered(struct feed *feed, const struct pai_crypto_note *note,
 			  const char *library, const char *reason)
@@ -84,15 +95,11 @@ static void add_uncovered(struct feed *feed, const struct pai_crypto_note *note,
 		    !strcmp(use->library, library) && !strcmp(use->reason, reason))
 			return;
 	}
-	if (feed->uncovered.nr < MAX_UNCOVERED) {
+	if (has_room(feed, &feed->uncovered)) {
 		memcpy(mapping.comm, note->comm, sizeof(mapping.comm));
 		crypto_uses_add(&feed->uncovered, &mapping, library, reason);
 		feed->uncovered.use[feed->uncovered.nr - 1].excluded =
 			note->gap == PAI_CRYPTO_GAP_EXCLUDED;
-	} else if (!feed->cut_short) {
-		say("only the first %d uses of crypto libraries that are not counted will be listed",
-		    MAX_UNCOVERED);
-		feed->cut_short = true;
 	}
 }
 
@@ -101,6 +108,22 @@ static void note_uncovered(struct feed *feed, const struct pai_crypto_note *note
 {
 	pthread_mutex_lock(&feed->lock);
 	add_uncovered(feed, note, library, reason);
+	pthread_mutex_unlock(&feed->lock);
+}
+
+/* Once for each file, whichever programs have it. */
+static void note_present(struct feed *feed, const struct pai_crypto_note *note,
+			 const struct finding *finding)
+{
+	struct crypto_uses *uses = &feed->present;
+	size_t i = 0;
+
+	pthread_mutex_lock(&feed->lock);
+	while (i < uses->nr && (strcmp(uses->use[i].path, note->path) ||
+				strcmp(strchr(uses->use[i].reason, ':') + 2, finding->present)))
+		i++;
+	if (i == uses->nr && has_room(feed, uses))
+		crypto_uses_add_present(uses, &(struct mapping){ .path = note->path }, finding);
 	pthread_mutex_unlock(&feed->lock);
 }
 
@@ -148,6 +171,8 @@ static void take_file(struct feed *feed, const struct pai_crypto_note *note)
 	reason = refusal ?: finding->reason ?: finding->caveat;
 	if (reason)
 		note_uncovered(feed, note, library, reason);
+	if (finding->present)
+		note_present(feed, note, finding);
 	if (finding->probed && !refusal)
 		note_late(feed, note, library, answer(feed, note, PAI_CRYPTO_VERDICT_ASK_AGAIN));
 	else
@@ -285,7 +310,8 @@ static void probe_ahead(struct feed *feed)
 
 	add_named(feed, false);
 	for_each_library(library) {
-		if (!(*library)->installed)
+		/* A command waits for what it maps. */
+		if (!(*library)->installed || feed->scope.tree)
 			continue;
 		if (!glob((*library)->installed, GLOB_BRACE, NULL, &found)) {
 			for (size_t i = 0; i < found.gl_pathc; i++) {
@@ -455,6 +481,7 @@ void feed_stop(struct feed *feed)
 	functions_free(&feed->functions);
 	details_take(&feed->details, NULL, NULL);
 	crypto_uses_free(&feed->uncovered);
+	crypto_uses_free(&feed->present);
 	estimates_take(feed->estimates, NULL, NULL);
 	free(feed->current);
 	free(feed);
@@ -486,18 +513,24 @@ unsigned long long feed_lost(struct feed *feed)
 	return lost;
 }
 
-void feed_uncovered(struct feed *feed, struct crypto_uses *uses)
+static void copy_uses(struct crypto_uses *to, const struct crypto_uses *from)
 {
-	*uses = (struct crypto_uses){};
-	pthread_mutex_lock(&feed->lock);
-	for (size_t i = 0; i < feed->uncovered.nr; i++) {
-		const struct crypto_use *use = &feed->uncovered.use[i];
+	crypto_uses_free(to);
+	for (size_t i = 0; i < from->nr; i++) {
+		const struct crypto_use *use = &from->use[i];
 		struct mapping mapping = { .pid = use->pid, .path = use->path };
 
 		memcpy(mapping.comm, use->comm, sizeof(mapping.comm));
-		crypto_uses_add(uses, &mapping, use->library, use->reason);
-		uses->use[i].excluded = use->excluded;
+		crypto_uses_add(to, &mapping, use->library, use->reason);
+		to->use[i].excluded = use->excluded;
 	}
+}
+
+void feed_uncovered(struct feed *feed, struct crypto_uses *uses, struct crypto_uses *present)
+{
+	pthread_mutex_lock(&feed->lock);
+	copy_uses(uses, &feed->uncovered);
+	copy_uses(present, &feed->present);
 	pthread_mutex_unlock(&feed->lock);
 }
 

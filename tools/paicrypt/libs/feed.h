@@ -98,8 +98,9 @@ unsigned long long feed_lost(struct feed *feed);
 /*
  * What the feed has met in its scope and does not count, processes that have
  * since ended included: one entry for each program name, path, library and reason.
+ * @present gets one for each file that has constants of algorithms. Both are overwritten.
  */
-void feed_uncovered(struct feed *feed, struct crypto_uses *uses);
+void feed_uncovered(struct feed *feed, struct crypto_uses *uses, struct crypto_uses *present);
 
 /*
  * Every crypto library in every running process of @scope, countable or not.

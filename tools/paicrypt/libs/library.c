@@ -62,6 +62,11 @@ const char *library_by_path(const char *path)
 	return library ? library->name : uncounted_by_name(basename(path));
 }
 
+static bool is_paicrypt(struct image *image)
+{
+	return image_contains(image, ".shstrtab", "paicrypt_libraries");
+}
+
 struct finding library_examine(int fd, const char *path)
 {
 	const struct library *library;
@@ -70,6 +75,11 @@ struct finding library_examine(int fd, const char *path)
 	struct plan plan = { &image };
 	const char *fault = image_open(&image, fd);
 
+	/* We have the very strings and numbers that we look for. */
+	if (!fault && is_paicrypt(&image)) {
+		image_close(&image);
+		return finding;
+	}
 	library = library_of(&image, !fault);
 	if (library)
 		library->examine(&image, &plan, &finding);
@@ -84,6 +94,9 @@ struct finding library_examine(int fd, const char *path)
 		finding.probed = !finding.reason;
 	}
 	plan_free(&plan);
+	/* A shared library's name says enough. */
+	if (!fault && !finding.probed && !library_by_path(image.soname))
+		finding.present = constants_present(&image);
 	if (!finding.library && !*image.soname && library_by_path(path)) {
 		finding.library = xstrdup(library_by_path(path));
 		finding.reason = xstrdup(fault ?: "its dynamic section is malformed or has no SONAME");
@@ -97,5 +110,6 @@ void finding_free(struct finding *finding)
 	free(finding->library);
 	free(finding->reason);
 	free(finding->caveat);
+	free(finding->present);
 	rules_free(&finding->rules);
 }

@@ -14,6 +14,7 @@
  * @library: such as "OpenSSL 3.5.4"; NULL if it has no crypto of its own that we know of
  * @reason: why that cannot be counted, or NULL if it can
  * @caveat: what of it is not counted all the same, or NULL
+ * @present: the algorithms that it carries and we do not count, by their constants; or NULL
  * @plugin: it serves a library's calls, so the module needs its frames
  * @probed: it is to be given to the module
  * @code_start: the file offset of its code
@@ -24,6 +25,7 @@ struct finding {
 	char *library;
 	char *reason;
 	char *caveat;
+	char *present;
 	bool plugin, probed;
 	__u32 code_start;
 	__u32 code_size;
@@ -74,6 +76,9 @@ const char *library_by_path(const char *path);
 const char *protocol_by_path(const char *path);
 
 void finding_free(struct finding *finding);
+
+/* From constants.c: a finding's @present. */
+char *constants_present(struct image *image);
 
 /* From uncounted.c: crypto that we know only well enough to say that it is there. */
 const char *uncounted_by_name(const char *name);

@@ -41,18 +41,10 @@ int mapping_open(const struct mapping *mapping);
 /* Opens for reading, unless it is no regular file: opening a device may be an action. */
 int open_regular(const char *path);
 
-/* Files that have been examined. Starts as all zero. */
-struct findings {
-	void *tree;
-	size_t nr;
-};
-
-/* The result lasts until the next call. */
-const struct finding *findings_get(struct findings *findings, int fd, const char *path);
-void findings_free(struct findings *findings);
-
 /* @reason may be NULL. */
 void crypto_uses_add(struct crypto_uses *uses, const struct mapping *mapping, const char *library,
 		     const char *reason);
+void crypto_uses_add_present(struct crypto_uses *uses, const struct mapping *mapping,
+			     const struct finding *finding);
 
 #endif

@@ -1,66 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which crypto libraries running processes have. */
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/util.h"
+#include "libs/findings.h"
 #include "libs/procs.h"
-
-/* With more, we start afresh. */
-#define MAX_FINDINGS	16384
-
-struct examined {
-	struct {
-		__u64 dev, ino, size, ctime;
-	} key;
-	struct finding finding;
-};
-
-static int compare_examined(const void *a, const void *b)
-{
-	const struct examined *x = a, *y = b;
-
-	return memcmp(&x->key, &y->key, sizeof(x->key));
-}
-
-static void free_examined(void *node)
-{
-	struct examined *examined = node;
-
-	finding_free(&examined->finding);
-	free(examined);
-}
-
-void findings_free(struct findings *findings)
-{
-	tdestroy(findings->tree, free_examined);
-	*findings = (struct findings){};
-}
-
-const struct finding *findings_get(struct findings *findings, int fd, const char *path)
-{
-	struct examined *new = xcalloc(1, sizeof(*new)), **node;
-	struct stat status = {};
-
-	if (findings->nr == MAX_FINDINGS)
-		findings_free(findings);
-	fstat(fd, &status);
-	new->key.dev = status.st_dev;
-	new->key.ino = status.st_ino;
-	new->key.size = status.st_size;
-	new->key.ctime = status.st_ctim.tv_sec * NSEC_PER_SEC + status.st_ctim.tv_nsec;
-	node = must(tsearch(new, &findings->tree, compare_examined));
-	if (*node == new) {
-		new->finding = library_examine(fd, path);
-		findings->nr++;
-	} else {
-		free(new);
-	}
-	return &(*node)->finding;
-}
 
 void crypto_uses_add(struct crypto_uses *uses, const struct mapping *mapping, const char *library,
 		     const char *reason)
@@ -75,6 +21,15 @@ void crypto_uses_add(struct crypto_uses *uses, const struct mapping *mapping, co
 	use->path = xstrdup(mapping->path);
 	use->library = xstrdup(library);
 	use->reason = reason ? xstrdup(reason) : NULL;
+}
+
+void crypto_uses_add_present(struct crypto_uses *uses, const struct mapping *mapping,
+			     const struct finding *finding)
+{
+	char *reason = xasprintf("present, not counted: %s", finding->present);
+
+	crypto_uses_add(uses, mapping, "its own", reason);
+	free(reason);
 }
 
 void crypto_uses_free(struct crypto_uses *uses)
@@ -121,6 +76,8 @@ static void survey_mapping(const struct mapping *mapping, void *data)
 	if (finding->library)
 		crypto_uses_add(survey->uses, mapping, finding->library,
 				finding->reason ?: finding->caveat);
+	if (finding->present)
+		crypto_uses_add_present(survey->uses, mapping, finding);
 	close(fd);
 }
 

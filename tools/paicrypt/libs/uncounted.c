@@ -87,9 +87,6 @@ static void found_plugin(struct finding *finding, const char *library)
 
 static void examine_program(struct image *image, struct finding *finding)
 {
-	/* We have these very strings. */
-	if (image_contains(image, ".shstrtab", "paicrypt_libraries"))
-		return;
 	for (size_t i = 0; i < ARRAY_SIZE(built_in) && !finding->library; i++) {
 		if (built_in[i].unless_linked && image_needs(image, built_in[i].unless_linked))
 			continue;

@@ -34,7 +34,7 @@ void user_half_start(pid_t command)
 		/* A library that was asked for by name is not left out. */
 		if (!options.user_optional || options.nr_libs)
 			exit(EXIT_FAILURE);
-		user_half.lack = "libcrypto could not be probed; 'paicrypt attach' says why";
+		user_half.lack = "libraries could not be probed; 'paicrypt attach' says why";
 	}
 	say("counting only the kernel half: %s", user_half.lack);
 }
@@ -87,8 +87,7 @@ void user_half_update(bool settle)
 	if (settle)
 		feed_settle(user_half.feed);
 	user_half.lost = feed_lost(user_half.feed);
-	crypto_uses_free(&user_half.uncovered);
-	feed_uncovered(user_half.feed, &user_half.uncovered);
+	feed_uncovered(user_half.feed, &user_half.uncovered, &user_half.present);
 }
 
 void user_half_stop(take_fn take)
@@ -120,4 +119,8 @@ void user_half_gaps(void)
 		else
 			gap_add("scope", use->comm, "%s", use->reason);
 	}
+	/* libuuid and nginx are such files: no machine's report would ever be complete. */
+	for (size_t i = 0; i < user_half.present.nr; i++)
+		gap_add("present", user_half.present.use[i].path, "%s",
+			user_half.present.use[i].reason)->expected = true;
 }

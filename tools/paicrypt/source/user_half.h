@@ -13,13 +13,14 @@
  * @lack: why not, if it was wanted
  * @lost: as of the last update, like @uncovered
  * @uncovered: the libraries that were met and are not counted
+ * @present: the files that have crypto of their own, which may never run
  */
 struct user_half {
 	struct feed *feed;
 	bool fed;
 	const char *lack;
 	__u64 lost;
-	struct crypto_uses uncovered;
+	struct crypto_uses uncovered, present;
 };
 
 extern struct user_half user_half;

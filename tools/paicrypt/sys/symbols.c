@@ -26,6 +26,7 @@ struct kernel_symbol {
 static struct answer {
 	__u64 address, time;
 	pid_t pid;
+	__u64 inode, offset;	/* in a process: the place in its file */
 	char *function, *object;
 } answers[NR_ANSWERS];
 
@@ -128,7 +129,8 @@ static char *file_function(const char *path, __u64 offset)
 	return name;
 }
 
-static void ask_process(struct answer *answer)
+/* @before has the last answer in this slot. Reading the file takes a process, so seldom do. */
+static void ask_process(struct answer *answer, const struct answer *before)
 {
 	char *path = xasprintf("/proc/%d/maps", answer->pid), *line = NULL;
 	FILE *maps = fopen(path, "re");
@@ -139,13 +141,19 @@ static void ask_process(struct answer *answer)
 	if (!maps)
 		return;
 	while (getline(&line, &size, maps) > 0) {
-		if (sscanf(line, "%llx-%llx %*s %llx", &start, &end, &offset) != 3 ||
+		if (sscanf(line, "%llx-%llx %*s %llx %*s %llu", &start, &end, &offset,
+			   &answer->inode) != 4 ||
 		    answer->address < start || answer->address >= end || !strchr(line, '/'))
 			continue;
 		/* This link leads to the file even in a container, or after an upgrade. */
 		path = xasprintf("/proc/%d/map_files/%llx-%llx", answer->pid, start, end);
-		answer->function = file_function(path, answer->address - start + offset);
+		answer->offset = answer->address - start + offset;
 		answer->object = xstrdup(basename(trim(line)));
+		if (before->pid != answer->pid || before->inode != answer->inode ||
+		    before->offset != answer->offset)
+			answer->function = file_function(path, answer->offset);
+		else if (before->function)
+			answer->function = xstrdup(before->function);
 		free(path);
 		break;
 	}
@@ -159,14 +167,16 @@ struct trace_symbol trace_symbol(pid_t pid, __u64 address)
 
 	if (answer->address != address || answer->pid != pid ||
 	    now_ns() - answer->time > NSEC_PER_SEC) {
-		free(answer->function);
-		free(answer->object);
+		struct answer before = *answer;
+
 		*answer = (struct answer){ .address = address, .pid = pid };
 		if (pid)
-			ask_process(answer);
+			ask_process(answer, &before);
 		else
 			ask_kernel(answer);
 		answer->time = now_ns();
+		free(before.function);
+		free(before.object);
 	}
 	return (struct trace_symbol){ answer->function, answer->object };
 }

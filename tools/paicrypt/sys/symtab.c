@@ -5,10 +5,11 @@
  * that we have opened, in which it sees one symbol table of bounded size and no more.
  */
 #include <elfutils/libdwfl.h>
-#include <string.h>
+#include <stdlib.h>
 
 #include "base/util.h"
 #include "sys/image.h"
+#include "sys/sandbox.h"
 #include "sys/symtab.h"
 
 #define MAX_TABLE	(128 << 20)
@@ -107,18 +108,24 @@ static __u64 address_of(Elf *elf, __u64 offset)
 	return 0;
 }
 
-char *symtab_function(int fd, __u64 offset)
+void symtab_parse(int fd, const void *offset, FILE *name)
 {
-	const char *name = NULL;
 	struct image image;
 	GElf_Sym symbol;
 	size_t strings;
-	char *copy;
 
 	if (!image_open(&image, fd) && hide_sections(&image, &strings) &&
-	    find_symbol(&image, address_of(image.elf, offset), &symbol))
-		name = elf_strptr(image.elf, strings, symbol.st_name);
-	copy = name ? must(strndup(name, MAX_NAME)) : NULL;
+	    find_symbol(&image, address_of(image.elf, *(const __u64 *)offset), &symbol))
+		fprintf(name, "%.*s", MAX_NAME, elf_strptr(image.elf, strings, symbol.st_name) ?: "");
 	image_close(&image);
-	return copy;
+}
+
+char *symtab_function(int fd, __u64 offset)
+{
+	struct answer name;
+
+	if (!sandbox_parse(fd, symtab_parse, &offset, &name) && name.size && name.size <= MAX_NAME)
+		return name.bytes;
+	free(name.bytes);
+	return NULL;
 }

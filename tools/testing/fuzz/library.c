@@ -6,9 +6,10 @@
  * Sources: tools/paicrypt/sys/image.c tools/paicrypt/sys/frames.c tools/paicrypt/sys/symtab.c
  * Sources: tools/paicrypt/libs/library.c tools/paicrypt/libs/uncounted.c
  * Sources: tools/paicrypt/libs/plan.c tools/paicrypt/libs/rule.c tools/paicrypt/libs/code.c
- * Sources: tools/paicrypt/libs/find.c tools/paicrypt/libs/names.c
+ * Sources: tools/paicrypt/libs/find.c tools/paicrypt/libs/names.c tools/paicrypt/libs/constants.c
+ * Sources: tools/paicrypt/sys/sandbox.c
  * Flags: -Ibuild/amd64/paicrypt
- * Libs: -ldw -lelf
+ * Libs: -ldw -lelf -lseccomp
  */
 #include <assert.h>
 #include <stdint.h>
@@ -38,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	assert(rules->nr_frames <= PAI_CRYPTO_MAX_FRAMES);
 	for (size_t i = 1; i < rules->nr_frames; i++)
 		assert(rules->frames[i].offset > rules->frames[i - 1].offset);
-	free(symtab_function(fd, finding.code_start + finding.code_size / 2));
+	symtab_parse(fd, &(__u64){ finding.code_start + finding.code_size / 2 }, stdout);
 	finding_free(&finding);
 	close(fd);
 	return 0;
