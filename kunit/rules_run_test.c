@@ -78,11 +78,13 @@ static void registers_go_by_dwarf_number(struct kunit *test)
 	*regs = (struct pt_regs){
 		.ax = 1, .dx = 2, .cx = 3, .bx = 4, .si = 5, .di = 6, .bp = 7, .sp = 8, .r8 = 9,
 		.r9 = 10, .r10 = 11, .r11 = 12, .r12 = 13, .r13 = 14, .r14 = 15, .r15 = 16,
+		.ip = 17,
 	};
 #else
 	for (int i = 0; i < 31; i++)
 		regs->regs[i] = i + 1;
 	regs->sp = 32;
+	regs->pc = 33;
 #endif
 	for (int i = 0; i < PAI_NR_REGISTERS; i++) {
 		EXPECT_BYTES(i + 1, STEP(REGISTER, .to = BYTES, .value = i));

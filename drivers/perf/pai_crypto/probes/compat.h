@@ -109,14 +109,14 @@ static inline u64 pai_ctime(const struct inode *inode)
 
 #ifdef CONFIG_X86_64
 
-#define PAI_NR_REGISTERS 16
+#define PAI_NR_REGISTERS 17
 
 static inline unsigned int pai_register_offset(unsigned int number)
 {
 #define AT(name) offsetof(struct pt_regs, name)
 	static const u8 offsets[PAI_NR_REGISTERS] = {
 		AT(ax), AT(dx), AT(cx), AT(bx), AT(si), AT(di), AT(bp), AT(sp),
-		AT(r8), AT(r9), AT(r10), AT(r11), AT(r12), AT(r13), AT(r14), AT(r15),
+		AT(r8), AT(r9), AT(r10), AT(r11), AT(r12), AT(r13), AT(r14), AT(r15), AT(ip),
 	};
 #undef AT
 
@@ -127,7 +127,7 @@ static inline unsigned int pai_register_offset(unsigned int number)
 
 #else
 
-#define PAI_NR_REGISTERS 32
+#define PAI_NR_REGISTERS 33
 
 static inline unsigned int pai_register_offset(unsigned int number)
 {
