@@ -111,7 +111,7 @@ static void skip_must_stay_in_each_rule_that_shares_it(struct kunit *test)
 
 static void probe_flags_must_be_known(struct kunit *test)
 {
-	EXPECT_BOUND(probes[1].flags, 0x1fff, 0x2000);
+	EXPECT_BOUND(probes[1].flags, 0x3fff, 0x4000);
 	EXPECT_BOUND(probes[1].flags, 0, PAI_PROBE_REMEMBERS);
 }
 
@@ -158,11 +158,9 @@ static void sum_is_no_possible_counter(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, VERDICT(allow(&s->probes[1], PAI_ALL)), -EINVAL);
 }
 
-static void frame_flags_must_be_known(struct kunit *test)
+static void every_frame_flag_is_known(struct kunit *test)
 {
-	EXPECT_BOUND(frames[1].flags, PAI_CRYPTO_FRAME_HIDES | PAI_CRYPTO_FRAME_POINTER, 8);
-	EXPECT_BOUND(frames[1].flags, PAI_CRYPTO_FRAME_PROTOCOL, 8);
-	EXPECT_BOUND(frames[1].flags, PAI_CRYPTO_FRAME_TAG, 8);
+	KUNIT_EXPECT_EQ(test, VERDICT(s->frames[1].flags = U8_MAX), 0);
 }
 
 static void saved_frame_pointer_must_be_in_its_frame(struct kunit *test)
@@ -227,7 +225,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(first_counter_must_exist),
 	KUNIT_CASE(possible_counters_must_exist),
 	KUNIT_CASE(sum_is_no_possible_counter),
-	KUNIT_CASE(frame_flags_must_be_known),
+	KUNIT_CASE(every_frame_flag_is_known),
 	KUNIT_CASE(saved_frame_pointer_must_be_in_its_frame),
 	KUNIT_CASE(frames_must_rise),
 	KUNIT_CASE(only_a_rule_that_remembers_is_flagged),

@@ -147,6 +147,8 @@ struct pai_crypto_step {
 /* As PAI_CRYPTO_FRAME_TAG, for a function that leaves no frame. */
 #define PAI_CRYPTO_PROBE_TAG_SHIFT	9
 #define PAI_CRYPTO_PROBE_TAG		(0xf << PAI_CRYPTO_PROBE_TAG_SHIFT)
+/* Its file builds on other libraries: from now on, the process's calls heed the caller's frames. */
+#define PAI_CRYPTO_PROBE_BUILDS_ON	0x2000
 
 /**
  * struct pai_crypto_probe - a place in a library, and what reaching it means
@@ -178,9 +180,11 @@ struct pai_crypto_probe {
 #define PAI_CRYPTO_FRAME_HIDES		0x01
 /* The frame pointer leads to the caller. On arm64 it always does. */
 #define PAI_CRYPTO_FRAME_POINTER	0x02
-/* This code speaks a protocol: the details of what it calls have PAI_CRYPTO_TAG_PROTOCOL. */
+/* This code speaks one of two protocols: the details of what it calls have that one's tag. */
 #define PAI_CRYPTO_FRAME_PROTOCOL	0x04
+#define PAI_CRYPTO_FRAME_PROTOCOL2	0x08
 #define PAI_CRYPTO_TAG_PROTOCOL		0x10
+#define PAI_CRYPTO_TAG_PROTOCOL2	0x20
 /* A number for the details of what this code calls. The outermost that is not 0 stands. */
 #define PAI_CRYPTO_FRAME_TAG_SHIFT	4
 #define PAI_CRYPTO_FRAME_TAG		(0xf << PAI_CRYPTO_FRAME_TAG_SHIFT)
@@ -285,7 +289,7 @@ struct pai_crypto_place {
  * @counters: those whose probes were lifted
  * @caller: where a detail's call came from
  * @entry: where it entered the library
- * @tag: a detail's PAI_CRYPTO_FRAME_TAG, and PAI_CRYPTO_TAG_PROTOCOL
+ * @tag: a detail's PAI_CRYPTO_FRAME_TAG, and PAI_CRYPTO_TAG_PROTOCOL or _PROTOCOL2
  * @reserved: zero
  * @fields: a detail's
  * @comm: the process's name

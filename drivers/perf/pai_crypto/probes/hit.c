@@ -38,6 +38,7 @@ enum place {
  * @here: the call, as a mark
  * @outer: it is part of no other
  * @origin: where it came from; unless @rare, only the caller
+ * @layered: its caller may be in a library that builds on this one; only if @rare
  */
 struct hit {
 	const struct pai_probe *probe;
@@ -48,6 +49,7 @@ struct hit {
 	struct pai_mark here;
 	bool outer;
 	struct pai_origin origin;
+	bool layered;
 };
 
 static __always_inline bool needs_thread(const struct pai_crypto_probe *rule)
@@ -94,6 +96,33 @@ static enum place place_by_mark(struct pai_mark *mark, const struct pai_crypto_p
 	return OUTER;
 }
 
+static __always_inline void note_frame(struct pai_origin *origin, struct pai_crypto_frame frame)
+{
+	if (frame.flags & PAI_CRYPTO_FRAME_TAG)
+		origin->tag = FIELD_GET(PAI_CRYPTO_FRAME_TAG, frame.flags);
+	if (frame.flags & PAI_CRYPTO_FRAME_PROTOCOL)
+		origin->protocol = PAI_CRYPTO_TAG_PROTOCOL;
+	if (frame.flags & PAI_CRYPTO_FRAME_PROTOCOL2)
+		origin->protocol = PAI_CRYPTO_TAG_PROTOCOL2;
+}
+
+/* The calling library may hide the call or tag it. It stays the caller. */
+static noinline bool caller_hides(struct pai_origin *origin, struct pai_trail trail)
+{
+	if (pai_trail_is_inside(&trail) || !pai_trail_cross(&trail))
+		return false;
+	for (int depth = 0; depth < PAI_MAX_DEPTH && pai_trail_is_inside(&trail); depth++) {
+		struct pai_crypto_frame frame = pai_trail_frame(&trail);
+
+		if (frame.flags & PAI_CRYPTO_FRAME_HIDES)
+			return true;
+		note_frame(origin, frame);
+		if (!pai_frame_is_known(frame) || !pai_trail_step(&trail, frame))
+			break;
+	}
+	return false;
+}
+
 static __always_inline enum place locate(struct hit *hit)
 {
 	struct pai_mark *mark = hit->thread && hit->thread->mark.pc ? &hit->thread->mark : NULL;
@@ -125,10 +154,7 @@ static __always_inline enum place locate(struct hit *hit)
 		frame = pai_trail_frame(&trail);
 		if (hit->rare) {
 			hit->origin.entry = trail.pc - 1;
-			if (frame.flags & PAI_CRYPTO_FRAME_TAG)
-				hit->origin.tag = FIELD_GET(PAI_CRYPTO_FRAME_TAG, frame.flags);
-			if (frame.flags & PAI_CRYPTO_FRAME_PROTOCOL)
-				hit->origin.protocol = PAI_CRYPTO_TAG_PROTOCOL;
+			note_frame(&hit->origin, frame);
 		}
 		if (frame.flags & PAI_CRYPTO_FRAME_HIDES) {
 			/* Look further only if it may be the digest of a signature's message. */
@@ -143,6 +169,8 @@ static __always_inline enum place locate(struct hit *hit)
 			return UNKNOWN;
 	}
 	hit->origin.caller = trail.pc;
+	if (hit->rare && hit->layered && !hidden)
+		hidden = caller_hides(&hit->origin, trail);
 	return hidden ? INNER : OUTER;
 }
 
@@ -227,8 +255,13 @@ static noinline unsigned long read_rare(struct pai_process *process, const struc
 		probe, probe->rule, regs, thread, true, .origin.entry = instruction_pointer(regs)
 	};
 	u32 detailed = READ_ONCE(process->feeds) & READ_ONCE(pai_feeds.detailed);
-	bool crosses = hit.rule->flags & PAI_CRYPTO_PROBE_PLUGIN;
+	bool crosses;
 
+	if (hit.rule->flags & PAI_CRYPTO_PROBE_BUILDS_ON)
+		WRITE_ONCE(process->layered, true);
+	else
+		hit.layered = READ_ONCE(process->layered);
+	crosses = hit.layered || hit.rule->flags & PAI_CRYPTO_PROBE_PLUGIN;
 	if (!thread && (doubtful || needs_thread(hit.rule))) {
 		hit.thread = pai_thread_make();
 		if (!hit.thread) {
@@ -267,8 +300,9 @@ static __always_inline void count(struct pai_process *process, const struct pai_
 	rcu_read_lock_sched();
 	hit.thread = pai_thread_find();
 	rcu_read_unlock_sched();
-	if (unlikely(doubtful || READ_ONCE(pai_feeds.detailed) ||
-		     hit.rule->flags & (PAI_CRYPTO_PROBE_PLUGIN | PAI_CRYPTO_PROBE_DIRECT) ||
+	if (unlikely(doubtful || READ_ONCE(pai_feeds.detailed) || READ_ONCE(process->layered) ||
+		     hit.rule->flags & (PAI_CRYPTO_PROBE_PLUGIN | PAI_CRYPTO_PROBE_DIRECT |
+					PAI_CRYPTO_PROBE_BUILDS_ON) ||
 		     (hit.thread ? hit.thread->held_bytes : needs_thread(hit.rule))))
 		hit.origin.caller = read_rare(process, probe, regs, hit.thread, doubtful, call);
 	else

@@ -25,6 +25,7 @@
  * @told: the last library and gap that were noted, so as to note each once
  * @lock: protects all from @generation on; readers of one field need none
  * @account: what the probes have cost it
+ * @layered: it has hit a probe with PAI_CRYPTO_PROBE_BUILDS_ON; needs no lock
  * @rcu: for freeing it
  *
  * It lasts until its @mm has no users, so a user of that needs no reference.
@@ -41,6 +42,7 @@ struct pai_process {
 	u64 told;
 	spinlock_t lock; /* see above */
 	struct pai_account account;
+	bool layered;
 	struct rcu_head rcu;
 };
 
