@@ -7,7 +7,7 @@ pai-parts := addr_cache api attr classify clock feed hooks hwsampling interval k
 	     switch sysfs tracepoint
 ifeq ($(CONFIG_UPROBES)$(CONFIG_MEMCG)$(CONFIG_FSNOTIFY),yyy)
 pai-parts += $(addprefix probes/,arm budget control details device errand files hit library memory \
-	     notes peek process remains rules scope thread timing unwind watch)
+	     notes peek process remains rules scope tables thread timing unwind watch)
 endif
 pai-objs := $(pai-parts:%=$(pai-dir)/%.o)
 

@@ -17,7 +17,7 @@
 #define PAI_CRYPTO_MAX_NOTES		16384	/* that a feed has yet to take */
 #define PAI_CRYPTO_MAX_DETAILS		4096	/* kinds, until the feed next reads */
 #define PAI_CRYPTO_MAX_PEERS		16	/* of one kind in that time */
-#define PAI_CRYPTO_MAX_LIBRARIES	1024
+#define PAI_CRYPTO_MAX_LIBRARIES	8192
 #define PAI_CRYPTO_MAX_PROBES		512	/* in one library, as are the next three */
 #define PAI_CRYPTO_MAX_STEPS		16384
 #define PAI_CRYPTO_MAX_VALUES		16384

@@ -8,14 +8,14 @@ FLAGS := -g -Wall -Werror -D_GNU_SOURCE -MMD -MP -I$(TOOL) -I$(TOP)/include \
 	-fsanitize=address,undefined -fno-sanitize-recover=all
 SOURCES := $(wildcard $(CURDIR)/*.c $(addprefix $(TOOL)/,base/*.c model/*.c format/json.c \
 	format/table.c format/inventory_json.c source/policy/*.c sys/subsystems.c \
-	sys/symbols.c sys/symtab.c sys/image.c))
+	sys/symbols.c sys/symtab.c sys/image.c sys/sandbox.c))
 OBJECTS := $(SOURCES:$(TOP)/%.c=$(OBJ)/%.o)
 
 run: $(OBJ)/unit
 	ASAN_OPTIONS=detect_leaks=0 $<
 
 $(OBJ)/unit: $(OBJECTS)
-	clang $(FLAGS) -o $@ $^ -ljson-c -ldw -lelf -lyaml -lm
+	clang $(FLAGS) -o $@ $^ -ljson-c -ldw -lelf -lyaml -lseccomp -lm
 
 $(OBJ)/%.o: $(TOP)/%.c
 	@mkdir -p $(@D)

@@ -16,12 +16,12 @@
 #include <linux/pagemap.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
-#include <linux/uaccess.h>
 
 #include "control.h"
 #include "library.h"
 #include "remains.h"
 #include "scope.h"
+#include "tables.h"
 
 /* The core copies this much at a probe. */
 #define INSTRUCTION_SIZE	16
@@ -29,7 +29,7 @@
 #define MAX_BUSY		32
 
 /* Written under pai_control_lock, and read under that or RCU. */
-static DEFINE_HASHTABLE(libraries, 8);
+static DEFINE_HASHTABLE(libraries, 10);
 static unsigned int nr_libraries;
 static u64 last_id;
 
@@ -256,10 +256,10 @@ static int on_event(struct fsnotify_mark *mark, u32 mask, struct inode *inode, s
 
 static void free_rules(struct pai_rules *rules)
 {
-	kvfree(rules->probes);
-	kvfree(rules->steps);
-	kvfree(rules->values);
-	kvfree(rules->frames);
+	pai_table_put(rules->probes);
+	pai_table_put(rules->steps);
+	pai_table_put(rules->values);
+	pai_table_put(rules->frames);
 }
 
 static void free_library(struct fsnotify_mark *mark)
@@ -278,27 +278,25 @@ static const struct fsnotify_ops notify_operations = {
 	.free_mark = free_library,
 };
 
-static void *copy_array(u64 from, size_t nr, size_t size, int *err)
-{
-	void *array = *err ? NULL : kvmalloc_array(nr, size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
-
-	if (!array)
-		*err = *err ?: -ENOMEM;
-	else if (copy_from_user(array, u64_to_user_ptr(from), nr * size))
-		*err = -EFAULT;
-	return array;
-}
+#define COPY(name) pai_table_from_user(shape->name, shape->nr_##name * sizeof(*rules->name), &err)
 
 static int copy_rules(struct pai_rules *rules, const struct pai_crypto_library *shape)
 {
 	int err = 0;
 
 	rules->shape = *shape;
-	rules->probes = copy_array(shape->probes, shape->nr_probes, sizeof(*rules->probes), &err);
-	rules->steps = copy_array(shape->steps, shape->nr_steps, sizeof(*rules->steps), &err);
-	rules->values = copy_array(shape->values, shape->nr_values, sizeof(*rules->values), &err);
-	rules->frames = copy_array(shape->frames, shape->nr_frames, sizeof(*rules->frames), &err);
-	return err ?: pai_rules_check(rules);
+	rules->probes = COPY(probes);
+	rules->steps = COPY(steps);
+	rules->values = COPY(values);
+	rules->frames = COPY(frames);
+	err = err ?: pai_rules_check(rules);
+	if (err)
+		return err;
+	rules->probes = pai_table_share(rules->probes);
+	rules->steps = pai_table_share(rules->steps);
+	rules->values = pai_table_share(rules->values);
+	rules->frames = pai_table_share(rules->frames);
+	return 0;
 }
 
 /* Only a read gets through an overlay, and only a mapping fills some filesystems' cache. */
