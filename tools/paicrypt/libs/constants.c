@@ -4,6 +4,7 @@
  * That shows them to be present, not to be used. RC4, and AES in the CPU's own instructions,
  * have no such numbers.
  */
+#include <ctype.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -16,13 +17,14 @@
 #define NR_WITNESSES	4
 
 /*
- * An algorithm is there if all of one row's witnesses are, and @unless is not. A number of
- * over 32 bits stands for eight bytes in little-endian order, and so often for part of a table.
+ * An algorithm is there if all of one row's witnesses are, @unless is not, and the first witness
+ * is there more often than @beyond. A number of over 32 bits stands for eight bytes in
+ * little-endian order, and so often for part of a table.
  * Chance alone puts a word of 32 bits into 1 large file of 50, so a row has 96 bits or more.
  */
 static const struct sign {
 	const char *algorithm;
-	__u64 witnesses[NR_WITNESSES], unless;
+	__u64 witnesses[NR_WITNESSES], unless, beyond;
 } signs[] = {
 	{ "MD2", { 0x017cd8a2c9432e29, 0x1306f0eca154363d } },
 	/* SHA-1 and RIPEMD-160 have all of its numbers, so it is missed beside them. */
@@ -31,8 +33,7 @@ static const struct sign {
 	{ "SHA-1", { 0x6ed9eba1, 0x8f1bbcdc, 0xca62c1d6 } },
 	{ "RIPEMD-160", { 0x50a28be6, 0x5c4dd124, 0xa953fd4e } },
 	/* SHA-512's numbers begin with these. */
-	{ "SHA-256", { 0x71374491428a2f98, 0xe9b5dba5b5c0fbcf } },
-	{ "SHA-256", { 0x428a2f98, 0x71374491, 0xb5c0fbcf }, 0xd728ae22 },
+	{ "SHA-256", { 0x428a2f98, 0x71374491, 0xb5c0fbcf }, .beyond = 0xd728ae22 },
 	{ "SHA-512", { 0x428a2f98d728ae22, 0x7137449123ef65cd } },
 	{ "SHA-3", { 0x800000000000808a, 0x8000000080008081 } },
 	/* They start from SHA-2's values, and have none of its other numbers. */
@@ -49,12 +50,14 @@ static const struct sign {
 	{ "CAST5", { 0x30fb40d4, 0x9fa0ff0b, 0x6beccd2f } },
 	{ "Camellia", { 0xe5c027b3ec2c8270, 0x41ae0cea355785e4 } },
 	{ "SM4", { 0xb73de1ccfee990d6, 0x052cfb28c214b616 } },
+	{ "ChaCha or Salsa", { 0x3320646e61707865, 0x6b20657479622d32 } },
 	{ "ChaCha or Salsa", { 0x61707865, 0x3320646e, 0x79622d32, 0x6b206574 } },
 
-	/* The curve's d, in limbs of 51, 64 and about 25 bits; then the orders of two others. */
+	/* The curve's d, in limbs of 51, 64, 25 and 8 bits; then the orders of two others. */
 	{ "Ed25519", { 0x00034dca135978a3, 0x0001a8283b156ebd } },
 	{ "Ed25519", { 0x75eb4dca135978a3, 0x00700a4d4141d8ab } },
 	{ "Ed25519", { 0xff5978b6, 0x00d37285, 0xff156ebd } },
+	{ "Ed25519", { 0x00000078000000a3, 0x0000001300000059, 0x0000004d000000ca } },
 	{ "P-256", { 0xf3b9cac2fc632551, 0xbce6faada7179e84 } },
 	{ "P-256", { 0x512563fcc2cab9f3, 0x849e17a7adfae6bc } },
 	{ "secp256k1", { 0xbfd25e8cd0364141, 0xbaaedce6af48a03b } },
@@ -63,7 +66,7 @@ static const struct sign {
 	{ "ML-KEM", { 0x0cd90a1406c10001, 0x034f076902760a52 } },
 };
 
-#define NR_NUMBERS	(ARRAY_SIZE(signs) * (NR_WITNESSES + 1))
+#define NR_NUMBERS	(ARRAY_SIZE(signs) * (NR_WITNESSES + 2))
 
 /*
  * One pass finds them all. Wherever a number lies, one of two overlapping pairs of its bytes
@@ -72,7 +75,7 @@ static const struct sign {
 struct search {
 	struct number {
 		__u64 value;
-		bool found;
+		size_t found;
 	} numbers[NR_NUMBERS];
 	struct anchor {
 		struct number *number;
@@ -80,6 +83,7 @@ struct search {
 	} anchors[1 + 2 * NR_NUMBERS];
 	__u16 by_pair[1 << 16];
 	size_t nr;
+	__u64 registers[32];
 };
 
 static struct number *number_of(struct search *search, __u64 value)
@@ -111,6 +115,15 @@ static void want(struct search *search, __u64 value)
 	search->nr++;
 }
 
+/* ChaCha's numbers are also syllables. */
+static bool is_in_text(__u64 bytes)
+{
+	for (int i = 0; i < 6; i++)
+		if (!isprint((__u8)(bytes >> 8 * i)))
+			return false;
+	return true;
+}
+
 /* There are eight bytes on either side of @pair. */
 static void look_closer(struct search *search, const __u16 *pair)
 {
@@ -119,18 +132,18 @@ static void look_closer(struct search *search, const __u16 *pair)
 		__u64 there;
 
 		memcpy(&there, (const char *)pair - search->anchors[i].at, sizeof(there));
-		number->found |= number->value == (number->value >> 32 ? there : (__u32)there);
+		number->found += number->value >> 32 ? number->value == there :
+				 number->value == (__u32)there && !is_in_text(there);
 	}
 }
 
 /* arm64 builds a number in a register, 16 bits at a time. */
 static void follow_moves(struct search *search, const __u32 *code, size_t nr)
 {
-	__u64 registers[32] = {};
-
 	for (size_t at = 0; at < nr; at++) {
 		__u32 kind = code[at] & 0x7f800000, shift = (code[at] >> 21 & 3) * 16;
-		__u64 bits = (__u64)(code[at] >> 5 & 0xffff) << shift, *to = &registers[code[at] & 31];
+		__u64 bits = (__u64)(code[at] >> 5 & 0xffff) << shift;
+		__u64 *to = &search->registers[code[at] & 31];
 
 		if (kind == 0x52800000)
 			*to = bits;
@@ -138,7 +151,7 @@ static void follow_moves(struct search *search, const __u32 *code, size_t nr)
 			continue;
 		*to = (*to & ~(0xffffULL << shift)) | bits;
 		for (size_t i = 0; i < search->nr; i++)
-			search->numbers[i].found |= search->numbers[i].value == *to;
+			search->numbers[i].found += search->numbers[i].value == *to;
 	}
 }
 
@@ -146,33 +159,38 @@ static void search_segment(struct search *search, int fd, const GElf_Phdr *segme
 			   __u64 *left)
 {
 	enum { MARGIN = 8 };
-	union {
-		__u32 words[CHUNK_SIZE / 4];
-		__u16 pairs[CHUNK_SIZE / 2 + 2 * MARGIN];
-	} chunk = {};
+	char chunk[MARGIN + CHUNK_SIZE + MARGIN] __attribute__((aligned(8))) = {};
 
-	/* What one chunk cuts off is whole in the next. */
-	for (__u64 at = 0; at < segment->p_filesz && *left; at += CHUNK_SIZE - 64) {
-		ssize_t size = pread(fd, chunk.pairs + MARGIN, MIN(CHUNK_SIZE, segment->p_filesz - at),
+	for (__u64 at = 0; at < segment->p_filesz && *left; at += CHUNK_SIZE) {
+		ssize_t size = pread(fd, chunk + MARGIN, CHUNK_SIZE + MARGIN,
 				     segment->p_offset + at);
-		const __u16 *end = chunk.pairs + MARGIN + size / 2;
+		const __u16 *pairs = (const __u16 *)(chunk + MARGIN);
 
 		if (size <= 0)
 			return;
+		size = MIN((__u64)size, MIN(CHUNK_SIZE, segment->p_filesz - at));
 		*left -= MIN(*left, (__u64)size);
-		for (const __u16 *pair = chunk.pairs + MARGIN; pair < end; pair++)
-			look_closer(search, pair);
+		for (ssize_t i = 0; i < size / 2; i++)
+			if (search->by_pair[pairs[i]])
+				look_closer(search, &pairs[i]);
 		if (moves && segment->p_flags & PF_X)
-			follow_moves(search, (const __u32 *)(chunk.pairs + MARGIN), size / 4);
+			follow_moves(search, (const __u32 *)(chunk + MARGIN), size / 4);
+		memcpy(chunk, chunk + CHUNK_SIZE, MARGIN);
 	}
+}
+
+static size_t times_found(struct search *search, __u64 value)
+{
+	return value ? number_of(search, value)->found : 0;
 }
 
 static bool is_shown(struct search *search, const struct sign *sign)
 {
 	for (int i = 0; i < NR_WITNESSES && sign->witnesses[i]; i++)
-		if (!number_of(search, sign->witnesses[i])->found)
+		if (!times_found(search, sign->witnesses[i]))
 			return false;
-	return !sign->unless || !number_of(search, sign->unless)->found;
+	return !times_found(search, sign->unless) &&
+	       times_found(search, sign->witnesses[0]) > times_found(search, sign->beyond);
 }
 
 char *constants_present(struct image *image)
@@ -188,6 +206,7 @@ char *constants_present(struct image *image)
 		for (int j = 0; j < NR_WITNESSES; j++)
 			want(&search, signs[i].witnesses[j]);
 		want(&search, signs[i].unless);
+		want(&search, signs[i].beyond);
 	}
 	gelf_getehdr(image->elf, &header);
 	for (int i = 0; i < header.e_phnum && gelf_getphdr(image->elf, i, &segment); i++)
