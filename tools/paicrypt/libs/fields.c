@@ -66,7 +66,7 @@ static void read_operation(const struct pai_crypto_note *note, struct usage *usa
 {
 	const char *name = counter_name(note->counter);
 	int kind = counter_kind(note->counter);
-	__u32 tag = purpose_of(note);
+	__u32 tag = purpose_of(note) ?: note->fields[FIELD_PURPOSE];
 
 	usage->form = USAGE_DETAIL;
 	usage->counter = note->counter;

@@ -41,6 +41,9 @@ enum field {
 	FIELD_CERTIFICATE,		/* this end's: an enum certificate_field from here on */
 	FIELD_PEER_CERTIFICATE = FIELD_CERTIFICATE + 3,
 	FIELD_END = FIELD_PEER_CERTIFICATE + 3,
+
+	/* An operation's enum purpose, where the call itself shows it and no frame does. */
+	FIELD_PURPOSE = FIELD_SERVES,
 };
 
 _Static_assert((int)FIELD_END <= (int)PAI_CRYPTO_FIELD_PORT, "the module has too few fields");
