@@ -46,7 +46,7 @@ unsigned int strength_of(const struct usage *usage)
 	const char *name = counter_name(usage->counter);
 	unsigned int set = bits_in(usage->parameter_set);
 
-	if (is(name, "RSA") || is(name, "DSA") || is(name, "DH"))
+	if (is(name, "RSA") || is(name, "DSA") || is(name, "DH") || is(name, "ELGAMAL"))
 		return of_modulus(usage->key_bits);
 	if (is(name, "EC"))
 		return MIN((usage->key_bits ?: bits_in(usage->curve)) / 2, 256);
