@@ -69,6 +69,8 @@ static const struct known {
 	{ "SLH-DSA-SHAKE-192f", NIST "3.29", 192, 3 },
 	{ "SLH-DSA-SHAKE-256s", NIST "3.30", 256, 5 },
 	{ "SLH-DSA-SHAKE-256f", NIST "3.31", 256, 5 },
+	/* As its submission to NIST's third round claims. */
+	{ "SNTRUP761", NULL, 128, 2 },
 };
 
 /* By enum pai_kind: the primitive, and the function of a counter whose name tells none. */
@@ -89,7 +91,8 @@ static const char *const kinds[][2] = {
 static const char *const primitives[][2] = {
 	{ "RC4_", "stream-cipher" }, { "CHACHA20_ENC", "stream-cipher" },
 	{ "CHACHA20_DEC", "stream-cipher" }, { "CHACHA12_", "stream-cipher" }, { "SHAKE", "xof" },
-	{ "ML_KEM", "kem" }, { "RSA_KEYGEN", "pke" }, { "DSA_", "signature" },
+	{ "ML_KEM", "kem" }, { "SNTRUP", "kem" }, { "RSA_KEYGEN", "pke" },
+	{ "DSA_", "signature" },
 	{ "ED25519", "signature" }, { "ED448", "signature" }, { "OTHER_KEYGEN", "unknown" },
 	{ "OTHER_CIPHER", "unknown" }, { "JITTER", "other" }, {}
 };

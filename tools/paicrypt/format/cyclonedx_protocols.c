@@ -23,11 +23,11 @@ static struct usage usage_in(struct json_object *handshake)
 	return usage;
 }
 
-/* The halves of a hybrid come through the whole, which gets the level of the first: ML-KEM. */
+/* The halves of a hybrid come through the whole, which gets the level of the first: the KEM. */
 static struct json_object *add_part(struct bom *bom, const struct usage *part)
 {
 	struct asset asset = asset_of(counter_name(part->counter), part->key_bits,
-				      part->counter == PAI_ECDH ? part->group : NULL,
+				      part->counter == PAI_ECDH ? part->curve ?: part->group : NULL,
 				      part->parameter_set);
 	struct json_object *component = bom_algorithm(bom, &asset), *whole;
 	struct asset hybrid;
@@ -44,6 +44,11 @@ static struct json_object *add_part(struct bom *bom, const struct usage *part)
 static struct json_object *properties_of(struct json_object *version)
 {
 	return entry_in(member(version, "cryptoProperties"), "protocolProperties");
+}
+
+static const char *type_of(const char *protocol)
+{
+	return !strcmp(protocol, "TLS") ? "tls" : !strcmp(protocol, PROTOCOL_NAME_SSH) ? "ssh" : "other";
 }
 
 /* Adds the HMAC that a suite's name ends with: of its records, or of its KDF. */
@@ -69,7 +74,7 @@ static void add_handshake(struct bom *bom, struct json_object *versions,
 	struct part parts[MAX_PARTS + 1];
 	size_t nr = add_hmac(parts, handshake_parts(&usage, parts), usage.cipher_suite ?: "");
 
-	json_add_text(properties_of(version), "type", strcmp(protocol, "TLS") ? "other" : "tls");
+	json_add_text(properties_of(version), "type", type_of(protocol));
 	json_add_text(properties_of(version), "version", words_in(handshake, "version"));
 	bom_add_users(version, handshake);
 	bom_add_need(bom, NULL, version);

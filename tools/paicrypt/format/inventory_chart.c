@@ -62,6 +62,8 @@ static const char *part_of(struct json_object *protocol)
 {
 	if (flag_in(protocol, "post_quantum"))
 		return "safe";
+	if (!strcmp(words_in(protocol, "protocol"), PROTOCOL_NAME_SSH))
+		return "classical";
 	return strcmp(member_text(protocol, "version") ?: "1.3", "1.3") ? "old" : "classical";
 }
 

@@ -16,8 +16,8 @@
 #define OWNER		"host unit container executable library command cgroup "
 #define DETAIL		"algorithm purpose key_bits curve parameter_set call caller object "
 #define DERIVATION	"kdf cost memory_kib caller object derivations "
-#define HANDSHAKE	"protocol version role cipher_suite group signature key_type key_bits " \
-			"certificate_signature peer_key_type peer_key_bits " \
+#define HANDSHAKE	"protocol version role cipher_suite mac group signature key_type " \
+			"key_bits certificate_signature peer_key_type peer_key_bits " \
 			"peer_certificate_signature post_quantum port peers more_peers " \
 			"handshakes resumed "
 #define FINDING		OWNER DETAIL DERIVATION HANDSHAKE \

@@ -185,11 +185,13 @@ static void print_certificate(FILE *out, struct json_object *protocol, const cha
 
 static void print_protocol(FILE *out, struct json_object *protocol)
 {
-	html(out, "<td>%s&nbsp;%s <small>%s</small><td><span class=\"%s\">%s</span> <small>%s</small>"
-	     " <small>%s</small>", words_in(protocol, "protocol"), words_in(protocol, "version"),
+	html(out, "<td>%s&nbsp;%s <small>%s</small><td><span class=\"%s\">%s</span> <small>%s</small>",
+	     words_in(protocol, "protocol"), words_in(protocol, "version"),
 	     words_in(protocol, "role"), flag_in(protocol, "post_quantum") ? "good" : "",
-	     member_text(protocol, "group") ?: "no named group", words_in(protocol, "cipher_suite"),
-	     words_in(protocol, "signature"));
+	     member_text(protocol, "group") ?: "no named group", words_in(protocol, "cipher_suite"));
+	if (member(protocol, "mac"))
+		html(out, " <small>%s</small>", words_in(protocol, "mac"));
+	html(out, " <small>%s</small>", words_in(protocol, "signature"));
 	print_certificate(out, protocol, "key_type", "key_bits", "certificate_signature");
 	print_certificate(out, protocol, "peer_key_type", "peer_key_bits",
 			  "peer_certificate_signature");

@@ -24,8 +24,8 @@ static const struct section {
 	{ "Parameters", "algorithms users uses",
 	  "algorithm key_bits curve parameter_set purpose operations " USER " call caller object" },
 	{ "Protocols", "protocols users",
-	  "protocol version role port handshakes resumed post_quantum group cipher_suite signature "
-	  "key_type key_bits certificate_signature peer_key_type peer_key_bits "
+	  "protocol version role port handshakes resumed post_quantum group cipher_suite mac "
+	  "signature key_type key_bits certificate_signature peer_key_type peer_key_bits "
 	  "peer_certificate_signature " USER " peers more_peers", "post_quantum" },
 	{ "KDFs", "kdfs users", "kdf cost memory_kib derivations " USER " caller object" },
 	{ "AF_ALG", "af_alg", "command=PROGRAM type algorithm result error requests cgroup host",

@@ -7,7 +7,9 @@
 #include "libs/details.h"
 #include "libs/fields.h"
 #include "libs/names.h"
+#include "libs/openssh/names.h"
 #include "model/counters.h"
+#include "model/handshake.h"
 #include "sys/owners.h"
 
 #define NAME_IN(names, number) ((number) < ARRAY_SIZE(names) ? (names)[number] : NULL)
@@ -22,6 +24,7 @@ static const char *const kdfs[] = {
 	[KDF_PBKDF2] = "PBKDF2", [KDF_SCRYPT] = "scrypt", [KDF_ARGON2D] = "Argon2d",
 	[KDF_ARGON2I] = "Argon2i", [KDF_ARGON2ID] = "Argon2id",
 	[KDF_BYTES_TO_KEY] = "EVP_BytesToKey", [KDF_S2K] = "S2K",
+	[KDF_BCRYPT_PBKDF] = "bcrypt_pbkdf",
 	[KDF_DESCRYPT] = "descrypt", [KDF_BSDICRYPT] = "bsdicrypt", [KDF_NT] = "NT",
 	[KDF_MD5CRYPT] = "md5crypt", [KDF_SUNMD5] = "SunMD5", [KDF_SHA1CRYPT] = "sha1crypt",
 	[KDF_SHA256CRYPT] = "sha256crypt", [KDF_SHA512CRYPT] = "sha512crypt",
@@ -59,7 +62,26 @@ static __u64 cipher_bits(const char *name, __u64 bytes)
 
 static __u32 purpose_of(const struct pai_crypto_note *note)
 {
-	return note->tag & ~PAI_CRYPTO_TAG_PROTOCOL;
+	return note->tag & ~(PAI_CRYPTO_TAG_PROTOCOL | PAI_CRYPTO_TAG_PROTOCOL2);
+}
+
+static const char *protocol_of(const struct pai_crypto_note *note)
+{
+	if (note->tag & PAI_CRYPTO_TAG_PROTOCOL2 || note->fields[FIELD_PROTOCOL] == PROTOCOL_SSH)
+		return PROTOCOL_NAME_SSH;
+	return note->tag & PAI_CRYPTO_TAG_PROTOCOL ? "TLS" : NULL;
+}
+
+/* An operation of an SSH key exchange is known by the name of that. */
+static void read_ssh_operation(const __u32 *fields, struct usage *usage)
+{
+	char space[NUMBER_SIZE];
+	const char *exchange = ssh_name(SSH_EXCHANGE, fields[FIELD_GROUP], space) ?: "";
+
+	if (is_post_quantum(exchange))
+		usage->purpose = PURPOSE_HYBRID;
+	if (starts(exchange, "mlkem768") && starts(counter_name(usage->counter), "ML_KEM"))
+		usage->parameter_set = "ML-KEM-768";
 }
 
 static void read_operation(const struct pai_crypto_note *note, struct usage *usage)
@@ -70,7 +92,7 @@ static void read_operation(const struct pai_crypto_note *note, struct usage *usa
 
 	usage->form = USAGE_DETAIL;
 	usage->counter = note->counter;
-	usage->protocol = note->tag & PAI_CRYPTO_TAG_PROTOCOL ? "TLS" : NULL;
+	usage->protocol = protocol_of(note);
 	usage->key_bits = note->fields[FIELD_KEY_BITS];
 	if (kind == PAI_KIND_CIPHER || kind == PAI_KIND_AEAD)
 		usage->key_bits = cipher_bits(name, note->fields[FIELD_KEY_BYTES]);
@@ -90,6 +112,8 @@ static void read_operation(const struct pai_crypto_note *note, struct usage *usa
 		usage->purpose = PURPOSE_DIGEST;
 	else if (kind == PAI_KIND_RNG || (kind != PAI_KIND_HASH && tag == FOR_SIGNATURE))
 		usage->purpose = NULL;
+	if (note->fields[FIELD_PROTOCOL] == PROTOCOL_SSH)
+		read_ssh_operation(note->fields, usage);
 }
 
 static void read_derivation(const __u32 *fields, struct usage *usage)
@@ -147,13 +171,43 @@ static void read_tls(const __u32 *fields, struct usage *usage, struct usage_spac
 	usage->peer_certificate_signature = object_name(peer[CERTIFICATE_SIGNATURE]);
 }
 
+/* The first whose word is in the name of a host key's algorithm. RSA's size is not in that. */
+static const struct host_key {
+	const char *word, *type;
+	unsigned int bits;
+} host_keys[] = {
+	{ "mldsa44", "ML-DSA-44" }, { "ed25519", "Ed25519", 256 }, { "rsa", "RSA" },
+	{ "nistp256", "EC", 256 }, { "nistp384", "EC", 384 }, { "nistp521", "EC", 521 },
+	{ "dss", "DSA", 1024 }, { "" }
+};
+
+static void read_ssh(const __u32 *fields, struct usage *usage, struct usage_space *space)
+{
+	const struct host_key *key = host_keys;
+	bool serves = fields[FIELD_SERVES];
+
+	usage->protocol = PROTOCOL_NAME_SSH;
+	usage->version = "2.0";
+	usage->mac_name = ssh_name(SSH_MAC, fields[FIELD_MAC], space->numbers[0]);
+	usage->cipher_suite = ssh_name(SSH_CIPHER, fields[FIELD_SUITE], space->numbers[1]);
+	usage->group = ssh_name(SSH_EXCHANGE, fields[FIELD_GROUP], space->numbers[2]);
+	usage->signature = ssh_name(SSH_HOST_KEY, fields[FIELD_SCHEME], space->numbers[3]);
+	while (!strstr(usage->signature ?: "", key->word))
+		key++;
+	*(serves ? &usage->key_type : &usage->peer_key_type) = key->type;
+	*(serves ? &usage->key_bits : &usage->peer_key_bits) = key->bits;
+}
+
 static void read_handshake(const __u32 *fields, struct usage *usage, struct usage_space *space)
 {
 	usage->form = USAGE_HANDSHAKE;
 	usage->role = fields[FIELD_SERVES] ? "server" : "client";
 	usage->resumed = fields[FIELD_RESUMED] ? usage->ops : 0;
 	read_peer(fields, usage, space);
-	read_tls(fields, usage, space);
+	if (fields[FIELD_PROTOCOL] == PROTOCOL_SSH)
+		read_ssh(fields, usage, space);
+	else
+		read_tls(fields, usage, space);
 }
 
 bool fields_read(const struct pai_crypto_note *note, struct usage *usage,

@@ -44,6 +44,8 @@ enum field {
 
 	/* An operation's enum purpose, where the call itself shows it and no frame does. */
 	FIELD_PURPOSE = FIELD_SERVES,
+	/* SSH has names, which its rules make numbers of. The scheme is the host key's. */
+	FIELD_MAC = FIELD_PEER_SCHEME,
 };
 
 _Static_assert((int)FIELD_END <= (int)PAI_CRYPTO_FIELD_PORT, "the module has too few fields");
@@ -53,12 +55,12 @@ enum certificate_field { CERTIFICATE_SIGNATURE, CERTIFICATE_KEY_TYPE, CERTIFICAT
 
 enum kdf {
 	KDF_PBKDF2 = 1, KDF_SCRYPT, KDF_ARGON2D, KDF_ARGON2I, KDF_ARGON2ID, KDF_BYTES_TO_KEY,
-	KDF_S2K,
+	KDF_S2K, KDF_BCRYPT_PBKDF,
 	/* Password hashes, as crypt(5) calls them. */
 	KDF_DESCRYPT, KDF_BSDICRYPT, KDF_NT, KDF_MD5CRYPT, KDF_SUNMD5, KDF_SHA1CRYPT,
 	KDF_SHA256CRYPT, KDF_SHA512CRYPT, KDF_BCRYPT, KDF_YESCRYPT, KDF_GOST_YESCRYPT,
 };
 
-enum protocol { PROTOCOL_TLS = 1 };
+enum protocol { PROTOCOL_TLS = 1, PROTOCOL_SSH };
 
 #endif

@@ -18,7 +18,8 @@
 /* The first whose word is in a name wins. */
 struct meaning {
 	const char *word;
-	unsigned int counter;
+	unsigned int counter, bits;
+	const char *curve;
 };
 
 static const struct meaning ciphers[] = {
@@ -55,6 +56,39 @@ static const struct meaning hashes[] = {
 	{ "MD2", PAI_MD2 }, { "MDC2", PAI_MDC2 }, { "RIPEMD", PAI_RMD160 }, { "SM3", PAI_SM3 }, {}
 };
 
+static const struct meaning ssh_ciphers[] = {
+	{ "chacha20-poly1305", PAI_CHACHA20_POLY1305_ENC }, { "3des-cbc", PAI_DES3_CBC_ENC },
+	{ "aes128-gcm", PAI_AES_GCM_ENC, 128 }, { "aes256-gcm", PAI_AES_GCM_ENC, 256 },
+	{ "aes128-ctr", PAI_AES_CTR_ENC, 128 }, { "aes128-cbc", PAI_AES_CBC_ENC, 128 },
+	{ "aes192-ctr", PAI_AES_CTR_ENC, 192 }, { "aes192-cbc", PAI_AES_CBC_ENC, 192 },
+	{ "aes256-ctr", PAI_AES_CTR_ENC, 256 }, { "aes256-cbc", PAI_AES_CBC_ENC, 256 }, {}
+};
+
+static const struct meaning ssh_macs[] = {
+	{ "umac", PAI_UMAC }, { "hmac-sha2-256", PAI_HMAC_SHA256 }, { "hmac-md5", PAI_HMAC_MD5 },
+	{ "hmac-sha2-512", PAI_HMAC_SHA512 }, { "hmac-sha1", PAI_HMAC_SHA1 }, {}
+};
+
+/* Where the server picks the group, only its operations tell the size. */
+static const struct meaning ssh_groups[] = {
+	{ "25519", PAI_X25519 }, { "nistp256", PAI_ECDH, 256, "P-256" },
+	{ "nistp384", PAI_ECDH, 384, "P-384" }, { "nistp521", PAI_ECDH, 521, "P-521" },
+	{ "group1-sha", PAI_DH, 1024 }, { "group14", PAI_DH, 2048 }, { "group16", PAI_DH, 4096 },
+	{ "group18", PAI_DH, 8192 }, { "group-exchange", PAI_DH }, { "gss-gex", PAI_DH }, {}
+};
+
+static const struct meaning ssh_exchange_hashes[] = {
+	{ "sha256", PAI_SHA256 }, { "sha512", PAI_SHA512 }, { "sha1", PAI_SHA1 },
+	{ "nistp256", PAI_SHA256 }, { "nistp384", PAI_SHA384 }, { "nistp521", PAI_SHA512 }, {}
+};
+
+/* Some sign the message itself, and GSSAPI needs no host key. */
+static const struct meaning ssh_signature_hashes[] = {
+	{ "ssh-rsa", PAI_SHA1 }, { "ssh-dss", PAI_SHA1 }, { "rsa-sha2-256", PAI_SHA256 },
+	{ "rsa-sha2-512", PAI_SHA512 }, { "nistp256", PAI_SHA256 }, { "nistp384", PAI_SHA384 },
+	{ "nistp521", PAI_SHA512 }, { "ed25519" }, { "null" }, {}
+};
+
 static const char *const parameter_sets[] = {
 	"ML-KEM-512", "ML-KEM-768", "ML-KEM-1024", "ML-DSA-44", "ML-DSA-65", "ML-DSA-87",
 };
@@ -64,11 +98,16 @@ struct cutter {
 	struct part *next;
 };
 
-static unsigned int meaning_of(const char *name, const struct meaning *meaning)
+static const struct meaning *row_of(const char *name, const struct meaning *meaning)
 {
 	while (meaning->word && !name_within(name, meaning->word))
 		meaning++;
-	return meaning->counter;
+	return meaning;
+}
+
+static unsigned int meaning_of(const char *name, const struct meaning *meaning)
+{
+	return row_of(name, meaning)->counter;
 }
 
 static const char *parameter_set_in(const char *name)
@@ -81,7 +120,7 @@ static const char *parameter_set_in(const char *name)
 
 bool is_post_quantum(const char *group)
 {
-	return name_within(group, "MLKEM");
+	return name_within(group, "MLKEM") || name_within(group, "sntrup761");
 }
 
 static __attribute__((format(printf, 3, 4)))
@@ -184,6 +223,60 @@ static bool chooses_hash(const struct usage *handshake)
 	       (strcmp(handshake->version, "1.2") >= 0 && strcmp(handshake->protocol ?: "", "SSL"));
 }
 
+static void cut_tls(struct cutter *cutter, const struct usage *whole)
+{
+	if (whole->cipher_suite)
+		cut_cipher(cutter, whole->cipher_suite);
+	if (whole->group)
+		cut_group(cutter, whole->group);
+	else
+		cut_exchange(cutter, whole->cipher_suite);
+	if (chooses_hash(whole))
+		cut_hash(cutter, whole->signature, "handshake signed with", PURPOSE_SIGNATURE);
+}
+
+static struct usage *cut_named(struct cutter *cutter, const struct meaning *meanings,
+			       const char *what, const char *name)
+{
+	const struct meaning *meaning = row_of(name, meanings);
+	struct part *part = cut(cutter, meaning->counter, "%s %s", what, name ?: "of no name");
+
+	part->usage.key_bits = meaning->bits;
+	part->usage.curve = meaning->curve;
+	part->unknown = !meaning->word;
+	return &part->usage;
+}
+
+/* The hash in its name binds the exchange together, and derives the keys. */
+static void cut_ssh_exchange(struct cutter *cutter, const char *name)
+{
+	static const char what[] = "key exchange by";
+
+	cutter->shared.group = name;
+	if (is_post_quantum(name)) {
+		cutter->shared.purpose = PURPOSE_HYBRID;
+		cut(cutter, name_within(name, "MLKEM") ? PAI_ML_KEM_ENCAP : PAI_SNTRUP761_ENCAP,
+		    "%s %s", what, name)->usage.parameter_set = parameter_set_in(name);
+	}
+	cut_named(cutter, ssh_groups, what, name);
+	cutter->shared.purpose = NULL;
+	if (meaning_of(name, ssh_exchange_hashes))
+		cut_named(cutter, ssh_exchange_hashes, what, name)->purpose = PURPOSE_KDF;
+	cutter->shared.group = NULL;
+}
+
+static void cut_ssh(struct cutter *cutter, const struct usage *whole)
+{
+	const char *cipher = whole->cipher_suite;
+
+	cut_named(cutter, ssh_ciphers, "cipher", cipher)->cipher_suite = cipher;
+	if (whole->mac_name)
+		cut_named(cutter, ssh_macs, "MAC", whole->mac_name)->mac_name = whole->mac_name;
+	cut_ssh_exchange(cutter, whole->group);
+	cut_named(cutter, ssh_signature_hashes, "host key algorithm",
+		  whole->signature)->purpose = PURPOSE_SIGNATURE;
+}
+
 size_t handshake_parts(const struct usage *whole, struct part parts[MAX_PARTS])
 {
 	struct cutter cutter = { {
@@ -196,14 +289,10 @@ size_t handshake_parts(const struct usage *whole, struct part parts[MAX_PARTS])
 
 	version->usage.version = whole->version;
 	version->unknown = !whole->version || !strchr(whole->version, '.');
-	if (whole->cipher_suite)
-		cut_cipher(&cutter, whole->cipher_suite);
-	if (whole->group)
-		cut_group(&cutter, whole->group);
+	if (!strcmp(whole->protocol ?: "", PROTOCOL_NAME_SSH))
+		cut_ssh(&cutter, whole);
 	else
-		cut_exchange(&cutter, whole->cipher_suite);
-	if (chooses_hash(whole))
-		cut_hash(&cutter, whole->signature, "handshake signed with", PURPOSE_SIGNATURE);
+		cut_tls(&cutter, whole);
 	cut_certificate(&cutter, "", whole->key_type, whole->key_bits,
 			whole->certificate_signature);
 	cut_certificate(&cutter, "peer's ", whole->peer_key_type, whole->peer_key_bits,

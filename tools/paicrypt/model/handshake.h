@@ -8,7 +8,7 @@
 
 #include "model/usage.h"
 
-#define MAX_PARTS	12
+#define MAX_PARTS	13
 #define MAX_PEERS	16
 /* In a sum, or from a saved report, a usage's peer is a list with this between. */
 #define PEER_SEPARATOR	" "
@@ -25,7 +25,7 @@ struct part {
 	bool unknown;
 };
 
-/* The version, the cipher, the key exchange, keys and hashes. Returns how many. */
+/* The version, the cipher and the MAC, the key exchange, keys and hashes. Returns how many. */
 size_t handshake_parts(const struct usage *handshake, struct part parts[MAX_PARTS]);
 
 /* @group may be NULL. */

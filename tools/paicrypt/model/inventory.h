@@ -8,8 +8,8 @@
 /* The attributes that tell rows apart, as reports list them. */
 #define USE_KEYS	"executable library purpose protocol key_bits curve parameter_set " \
 			"call caller object"
-#define HANDSHAKE_KEYS	"protocol version role cipher_suite group signature key_type key_bits " \
-			"certificate_signature peer_key_type peer_key_bits " \
+#define HANDSHAKE_KEYS	"protocol version role cipher_suite mac group signature key_type " \
+			"key_bits certificate_signature peer_key_type peer_key_bits " \
 			"peer_certificate_signature"
 #define KDF_KEYS	"kdf cost memory_kib"
 

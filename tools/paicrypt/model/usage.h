@@ -28,6 +28,8 @@ enum usage_form {
 #define PURPOSE_FINGERPRINT	"fingerprint"
 #define PURPOSE_HYBRID		"hybrid"
 
+#define PROTOCOL_NAME_SSH	"SSH"
+
 /* In a time: it is a saved report's, and counts from 1970. */
 #define TIME_SAVED		(1ULL << 63)
 
@@ -53,6 +55,7 @@ struct usage {
 	/* A handshake. A detail has the protocol if the handshake's library made the call. */
 	const char *protocol, *version, *role;
 	const char *cipher_suite, *group, *signature;
+	const char *mac_name;		/* SSH agrees on it apart from the cipher */
 	const char *key_type, *certificate_signature;
 	const char *peer_key_type, *peer_certificate_signature;
 	__u64 peer_key_bits;

@@ -43,7 +43,7 @@ rules:
     summary: A post-quantum algorithm other than ML-KEM-1024 or ML-DSA-87
     source: *table
     advice: Move to ML-KEM-1024 and ML-DSA-87.
-    match: {algorithm: [ML-KEM, ML-DSA, SLH-DSA]}
+    match: {algorithm: [ML-KEM, ML-DSA, SLH-DSA, SNTRUP761]}
     unless:
       - {algorithm: [ML-KEM, ML-DSA], parameter_set: [ML-KEM-1024, ML-DSA-87]}
       # A key share is judged when it is used.

@@ -29,7 +29,8 @@ rules:
     source: RFC 9325, section 4.1; RFC 5246, appendix A.5
     advice: Remove the NULL, anonymous and export suites from the configuration.
     match:
-      cipher_suite: ["*_NULL_*", "*_anon_*", "*_EXPORT*", TLS_SHA256_SHA256, TLS_SHA384_SHA384]
+      cipher_suite: ["*_NULL_*", "*_anon_*", "*_EXPORT*", TLS_SHA256_SHA256, TLS_SHA384_SHA384,
+                     none]
 
   - rule: weak-cipher
     level: weak
@@ -45,11 +46,18 @@ rules:
     advice: Have the certificate issued again with SHA-256 or better.
     match: {standing: weak, kind: hash, purpose: certificate signature}
 
-  # The hashes that libssl takes for a handshake are judged by that handshake.
+  - rule: weak-key-exchange
+    level: weak
+    summary: An SSH key exchange with SHA-1
+    source: RFC 9142, sections 1.1 and 4; OpenSSH 8.2, release notes
+    advice: Upgrade the peers that are listed, then take the names with sha1 out of KexAlgorithms.
+    match: {protocol: SSH, evidence: handshake, standing: weak, kind: hash, purpose: KDF}
+
+  # The hashes that a protocol takes for a handshake are judged by that handshake.
   - rule: weak-signature
     level: weak
     summary: A signature with a broken hash
-    source: NIST SP 800-131A Rev. 2, table 8; RFC 6151, section 2; RFC 9155
+    source: NIST SP 800-131A Rev. 2, table 8; RFC 6151, section 2; RFC 9155; RFC 8332
     advice: Sign with SHA-256 or better, and stop accepting the old hash.
     match: {standing: weak, kind: hash, purpose: signature, evidence: [operation, handshake]}
 
@@ -69,6 +77,13 @@ rules:
     match: {standing: weak, kind: MAC, evidence: operation}
     unless: {algorithm: [HMAC-MD5, HMAC-SHA-1, HMAC-RIPEMD-160]}
 
+  - rule: weak-ssh-mac
+    level: weak
+    summary: An SSH MAC that is made of MD5 or cut to 96 bits
+    source: OpenSSH 7.2, release notes; RFC 6151, section 2.3
+    advice: Take it out of MACs, and prefer hmac-sha2-256-etm@openssh.com or an AEAD cipher.
+    match: {protocol: SSH, mac: ["hmac-md5*", "hmac-*-96*"]}
+
   - rule: weak-password-hash
     level: weak
     summary: A password hash made of DES, MD4 or MD5
@@ -80,7 +95,7 @@ rules:
     level: quantum-vulnerable
     summary: A handshake without a post-quantum group
     source: NIST IR 8547 (draft), table 4
-    advice: Allow TLS 1.3 with the group X25519MLKEM768 at both ends. OpenSSL has it from 3.5.
+    advice: At both ends, allow X25519MLKEM768 in TLS 1.3, or mlkem768x25519-sha256 in SSH.
     match: {evidence: handshake, post_quantum: false}
 
   - rule: classical-key-exchange
@@ -111,7 +126,7 @@ exceptions:
     caller: ngx_ssl_session_cache
     reason: nginx names its session cache by a digest of its own certificates.
 
-  # A key exchange with SHA-1 calls EVP_Digest too, and so is still found.
+  # For a build of ssh in which that function is not found. A key exchange calls EVP_Digest.
   - rule: broken-hash
     program: ssh
     algorithm: SHA-1

@@ -32,7 +32,7 @@ rules:
     match:
       - algorithm: [BLAKE2b, BLAKE2s, SM3, Streebog, Whirlpool, Keccak]
       - algorithm: [HMAC-BLAKE2b, HMAC-BLAKE2s, HMAC-SM3, HMAC-Streebog, HMAC-Whirlpool]
-      - algorithm: [Poly1305, SipHash, AES-XCBC, AES-VMAC, Camellia-CMAC, SM4-CMAC]
+      - algorithm: [Poly1305, UMAC, SipHash, AES-XCBC, AES-VMAC, Camellia-CMAC, SM4-CMAC]
       - {algorithm: [MD2, MD4, MD5, MDC2, RIPEMD-160], purpose: [MAC, KDF], evidence: operation}
 
   - rule: few-iterations

@@ -12,7 +12,7 @@
 #include "source/latency/timings.h"
 #include "sys/kernel.h"
 
-#define KEYS "algorithm mac kernel_name driver call timed / size"
+#define KEYS "algorithm timed_mac kernel_name driver call timed / size"
 
 static const char *const call_names[] = {
 	[LATENCY_ENCRYPT] = "encrypt",
