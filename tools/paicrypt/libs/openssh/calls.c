@@ -41,6 +41,18 @@ static __u64 slot_of_stub(const __u8 *stub, __u64 address)
 	return stub[at] == 0xff && stub[at + 1] == 0x25 ? address + at + 6 + distance : 0;
 }
 
+/* r12 as a base takes one more byte, which we leave out. */
+static int load_at(const struct calls *calls, size_t at)
+{
+	const __u8 *code = calls->code + at;
+	__u8 plain[8] = { code[1], code[2] & ~7 };
+
+	if ((code[0] & 0xf3) != 0x41 || (code[2] & 7) != 4 || code[3] != 0x24)
+		return code_load(calls->code, at, calls->size);
+	memcpy(plain + 2, code + 4, sizeof(plain) - 2);
+	return code_load(plain, 0, sizeof(plain));
+}
+
 bool calls_is_entry(struct calls *calls, __u64 start)
 {
 	struct frames *frames = plan_frames(calls->plan);
@@ -69,6 +81,11 @@ static __u64 slot_of_stub(const __u8 *stub, __u64 address)
 	pages = ((__s32)(word[0] << 8) >> 11 & ~3) | (word[0] >> 29 & 3);
 	return ((address + 4 * (word - words)) & ~0xfffULL) + pages * 4096 +
 	       8 * (word[1] >> 10 & 0xfff);
+}
+
+static int load_at(const struct calls *calls, size_t at)
+{
+	return code_load(calls->code, at, calls->size);
 }
 
 bool calls_is_entry(struct calls *calls, __u64 start)
@@ -200,7 +217,7 @@ bool calls_load(const struct calls *calls, __u64 start, int offset)
 
 	for (__u64 at = start - code_start(calls);
 	     function && at < function->end - code_start(calls) && at < calls->size; at++)
-		if (code_load(calls->code, at, calls->size) == offset)
+		if (load_at(calls, at) == offset)
 			return true;
 	return false;
 }

@@ -103,9 +103,10 @@ static bool add_sha512_users(struct openssh *ssh)
 	__u64 verify = calls_import(calls, "EVP_DigestVerify");
 	bool found;
 
-	for_each_call(call, calls)
-		if (call->to == calloc && calls_reach(calls, call->from, sha512, 2))
-			only_one(&start, call->from);
+	for (int depth = 1; depth <= 2 && !start; depth++)
+		for_each_call(call, calls)
+			if (call->to == calloc && calls_reach(calls, call->from, sha512, depth))
+				only_one(&start, call->from);
 	found = plan_add(ssh->plan, start, &bcrypt);
 	for_each_call(call, calls)
 		if (call->to == sha512 && calls_count(calls, call->from, digest) &&

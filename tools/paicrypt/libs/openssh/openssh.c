@@ -47,7 +47,7 @@ static bool is_openssh(struct image *image)
 	       image_contains(image, ".rodata", texts[SSH_ED25519_VERIFY]);
 }
 
-/* Only the programs that connect have their version. The others' texts are peers' patterns. */
+/* Not every program has its version. Texts with more in them are patterns for peers. */
 static char *name_of(struct image *image)
 {
 	static const char prefix[] = "OpenSSH_";
@@ -82,7 +82,7 @@ static void find_known(struct openssh *ssh)
 static void examine(struct image *image, struct plan *plan, struct finding *finding)
 {
 	struct openssh ssh = { plan };
-	bool connects = image_contains(image, ".rodata", texts[KEX_INPUT_NEWKEYS]);
+	bool connects = image_contains(image, ".rodata", texts[KEX_GEN_CLIENT]);
 
 	finding->library = name_of(image);
 	if (!image->native) {
