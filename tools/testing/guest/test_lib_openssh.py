@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """OpenSSH's handshakes and its own algorithms. Its programs are the workload."""
 import contextlib
+import functools
 import json
 import re
 import shutil
@@ -42,8 +43,10 @@ def home(tmp_path):
     return tmp_path
 
 
+@functools.cache
 def offered(build, kind):
-    return pai.run(f"{build}/usr/bin/ssh -Q {kind}").stdout.split()
+    return [name for name in pai.run(f"{build}/usr/bin/ssh -Q {kind}").stdout.split()
+            if not re.search("^gss|sk-|dss|mldsa", name)]
 
 
 def sshd(home, build=SYSTEM, *options):
@@ -53,15 +56,17 @@ def sshd(home, build=SYSTEM, *options):
                if (path := build / f"usr/lib/openssh/sshd-{name}").exists()]
     return [str(build / "usr/sbin/sshd"), "-f/dev/null", f"-h{home}/key", "-oLogLevel=QUIET",
             f"-oAuthorizedKeysFile={home}/key.pub", "-oStrictModes=no", "-oPidFile=none",
-            "-oPermitRootLogin=yes", "-oKexAlgorithms=+diffie*", "-oCiphers=+*-cbc",
-            "-oHostKeyAlgorithms=+ssh-rsa*", "-oMACs=+hmac*", *helpers, *options]
+            "-oPermitRootLogin=yes", "-oHostKeyAlgorithms=*", *helpers, *options,
+            *(f"-o{kind}={','.join(offered(build, kind))}"
+              for kind in ("KexAlgorithms", "Ciphers", "MACs"))]
 
 
 @contextlib.contextmanager
 def listening(command):
-    with services.serving([*command, "-D", f"-oListenAddress=127.0.0.1:{PORT}"], signal.SIGTERM):
-        fleet.until(lambda: f":{PORT:04X} 00000000:0000 0A" in Path("/proc/net/tcp").read_text(),
-                    "sshd")
+    with services.serving([*command, "-D", f"-oListenAddress=127.0.0.1:{PORT}"],
+                          signal.SIGTERM) as server:
+        fleet.until(lambda: server.poll() is not None or
+                    f":{PORT:04X} 00000000:0000 0A" in Path("/proc/net/tcp").read_text(), "sshd")
         yield
 
 
@@ -215,9 +220,8 @@ def test_every_name_that_it_offers(home, build):
             "ssh-keygen -qs key -hI host $name.pub; done; mv key-cert.pub host-cert.pub", cwd=home)
     keys = [f"-h{home}/{name}" for name in ("rsa", "ec256", "ec384", "ec521")]
     keys += [f"-oHostCertificate={path}" for path in home.glob("*-cert.pub")]
-    lists = [[name for name in offered(build, kind) if not re.search("^gss|sk-|dss|mldsa", name)]
-             for kind in ("kex", "HostKeyAlgorithms", "mac")]
-    ciphers = offered(build, "cipher")
+    *lists, ciphers = (offered(build, kind)
+                       for kind in ("KexAlgorithms", "HostKeyAlgorithms", "MACs", "Ciphers"))
     plain = [name for name in ciphers if "@" not in name]
     chosen = [(*(each[i % len(each)] for each in lists), plain[i % len(plain)])
               for i in range(max(map(len, lists)))]
