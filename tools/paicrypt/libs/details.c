@@ -140,6 +140,12 @@ bool details_add(struct details *details, struct detail *detail)
 	return true;
 }
 
+/* Where the library is the program, a walk out of it ends at what has started that. */
+static bool has_caller(char *const *paths)
+{
+	return strcmp(paths[CALLEE], paths[PROGRAM]) || strcmp(basename(paths[CALLER]), "libc.so.6");
+}
+
 static void give(const struct detail *detail, take_detail_fn take, void *data)
 {
 	const struct pai_crypto_note *note = detail->note;
@@ -156,7 +162,7 @@ static void give(const struct detail *detail, take_detail_fn take, void *data)
 
 	if (!fields_read(note, &usage, &space))
 		return;
-	if (usage.form != USAGE_HANDSHAKE) {
+	if (usage.form != USAGE_HANDSHAKE && has_caller(paths)) {
 		usage.call = detail->call;
 		usage.caller = detail->caller;
 		usage.object = *paths[CALLER] ? basename(paths[CALLER]) : NULL;

@@ -20,7 +20,7 @@ import watched
 
 pytestmark = [kernels.needs("IP"), kernels.needs("the programs of scripts/packages/tools")]
 
-PORT, SIZE = 2222, 100000
+PORT, SIZE = 2222, 4000
 SYSTEM = Path("/")
 BUILDS = [pytest.param(SYSTEM, id="10.0"),
           *(pytest.param(libraries.SAMPLES / f"openssh-{name}", id=name, marks=pytest.mark.slow)
@@ -125,9 +125,9 @@ def rules(report):
 
 
 def packets(log):
-    """How many the client sent and received under keys, by its own account."""
-    return [len(re.findall(f"{way} packet: type", log.split(f"{way} packet: type 21\n", 1)[1]))
-            for way in ("send", "receive")]
+    """How many the client sent and received under keys. It logs all but the one of output."""
+    return [log.split(f"{way} packet: type 21\n", 1)[1].count(f"{way} packet: type") + unlogged
+            for way, unlogged in (("send", 0), ("receive", 1))]
 
 
 def test_default_logins_by_key_and_by_password(home):
@@ -172,7 +172,7 @@ def test_each_packet_counts_once_and_weak_choices_are_found(home, build):
               (OLD, "3des-cbc", "hmac-md5")]
     report = libraries.inventory("rm -f log?; " + "; ".join(
         ssh(f"{piped(home, build)} -vvv -E log{i} -oKexAlgorithms={exchange} -c {cipher} "
-            f"-m {mac or 'hmac-sha1'}", build, f"head -c {SIZE} /dev/zero | wc -c")
+            f"-m {mac or 'hmac-sha1'}", build, f"printf %{SIZE}s")
         for i, (exchange, cipher, mac) in enumerate(chosen)), cwd=home)
 
     assert handshakes(report, "group", "cipher_suite", "mac") == at_both_ends(*chosen)
@@ -182,7 +182,7 @@ def test_each_packet_counts_once_and_weak_choices_are_found(home, build):
     assert [client["CHACHA20_POLY1305_ENC"], client["CHACHA20_POLY1305_DEC"]] == chacha
     assert (client["UMAC"], client["HMAC_MD5"]) == (sum(umac), sum(hmac))
     for name in "CHACHA20_POLY1305_DEC", "UMAC", "HMAC_MD5":
-        assert SIZE < sizes[name] < SIZE + 8192
+        assert SIZE < sizes[name] < SIZE + 4096
     # Both take in all that the cipher does, and four bytes for each packet.
     assert sizes["UMAC"] == sizes["AES_CTR_ENC"] + sizes["AES_CTR_DEC"] + 4 * sum(umac)
     assert sizes["HMAC_MD5"] == sizes["DES3_CBC_ENC"] + sizes["DES3_CBC_DEC"] + 4 * sum(hmac)
@@ -204,6 +204,7 @@ def test_a_key_with_a_passphrase(home, build):
     assert "MD5" in counts and not report["findings"]
 
 
+@pytest.mark.slow
 def test_a_build_that_does_not_check_out_is_a_gap(home):
     code = Path(shutil.which("ssh")).read_bytes()
     (home / "ssh").write_bytes(code.replace(b"NEWKEYS received", b"NEWKEYS arrived!"))
@@ -242,13 +243,29 @@ def test_every_name_that_it_offers(home, build):
 
 
 @pytest.mark.slow
+def test_a_hybrid_signature_counts_as_its_parts(home):
+    build = libraries.SAMPLES / "openssh-backports"
+    keygen = f"{build}/usr/bin/ssh-keygen"
+    report = libraries.inventory(
+        f"rm -f new*; {keygen} -qt mldsa44-ed25519 -N '' -f new && "
+        f"{keygen} -qY sign -n test -f new <key.pub >new.sig && "
+        f"{keygen} -qY check-novalidate -n test -s new.sig <key.pub", cwd=home)
+    assert libraries.counts(report).items() >= {
+        name: (1, 0) for name in ("ML_DSA_KEYGEN", "ML_DSA_SIGN", "ML_DSA_VERIFY", "ED25519_SIGN",
+                                  "ED25519_VERIFY")}.items()
+
+
+@pytest.mark.slow
 def test_each_new_key_is_a_handshake_and_a_scan_is_none(home):
-    with listening(sshd(home)), machine(home) as report:
+    with listening(sshd(home)), machine(home) as report, \
+            fleet.watching(f"export -o {home}/metrics"):
         pai.run(ssh("-v -E log -oRekeyLimit=64K", command="head -c 300000 /dev/zero"), cwd=home)
         pai.run(f"ssh-keyscan -t ed25519 -p {PORT} 127.0.0.1")
     times = (home / "log").read_text().count("SSH2_MSG_NEWKEYS received")
     assert times > 1 and handshakes(report) == at_both_ends(*times * [()])
     assert of(report, False)["ML_KEM_ENCAP"] == times + 1
+    assert fleet.metric(home / "metrics", "handshakes_total", protocol="SSH", post_quantum="true",
+                        group="mlkem768x25519-sha256") == [times, times]
 
 
 @pytest.mark.slow

@@ -16,6 +16,10 @@ SOUND = dict(protocol="TLS", version="1.3", role="server", cipher_suite="TLS_AES
              key_bits=2048, certificate_signature="sha256WithRSAEncryption")
 OLD = dict(version="1.0", cipher_suite="TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA", group="x25519",
            signature="rsa_pkcs1_md5_sha1")
+SSH = dict(protocol="SSH", version="2.0", cipher_suite="chacha20-poly1305@openssh.com",
+           group="mlkem768x25519-sha256", signature="ssh-ed25519", key_type="Ed25519",
+           key_bits=256, certificate_signature=None, command="sshd-auth",
+           cgroup="/system.slice/ssh.service")
 
 
 def use(algorithm, operations=1, context="user", **detail):
@@ -32,6 +36,10 @@ def handshake(handshakes=1, port=443, peers=("192.0.2.1",), **changes):
     owner = {key: row.pop(key) for key in OWNER}
     return "protocols", row | dict(users=[owner | dict(handshakes=handshakes, port=port,
                                                        peers=list(peers))])
+
+
+def ssh(handshakes=1, **changes):
+    return handshake(handshakes, 22, **SSH | changes)
 
 
 def derivation(kdf, **costs):
