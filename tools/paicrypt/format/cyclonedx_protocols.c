@@ -48,7 +48,9 @@ static struct json_object *properties_of(struct json_object *version)
 
 static const char *type_of(const char *protocol)
 {
-	return !strcmp(protocol, "TLS") ? "tls" : !strcmp(protocol, PROTOCOL_NAME_SSH) ? "ssh" : "other";
+	if (!strcmp(protocol, PROTOCOL_NAME_SSH))
+		return "ssh";
+	return strcmp(protocol, "TLS") ? "other" : "tls";
 }
 
 /* Adds the HMAC that a suite's name ends with: of its records, or of its KDF. */

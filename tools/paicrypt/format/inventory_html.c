@@ -188,7 +188,8 @@ static void print_protocol(FILE *out, struct json_object *protocol)
 	html(out, "<td>%s&nbsp;%s <small>%s</small><td><span class=\"%s\">%s</span> <small>%s</small>",
 	     words_in(protocol, "protocol"), words_in(protocol, "version"),
 	     words_in(protocol, "role"), flag_in(protocol, "post_quantum") ? "good" : "",
-	     member_text(protocol, "group") ?: "no named group", words_in(protocol, "cipher_suite"));
+	     member_text(protocol, "group") ?: "no named group",
+	     words_in(protocol, "cipher_suite"));
 	if (member(protocol, "mac"))
 		html(out, " <small>%s</small>", words_in(protocol, "mac"));
 	html(out, " <small>%s</small>", words_in(protocol, "signature"));

@@ -117,7 +117,8 @@ static const struct {
 	{ INPUT_KEX_GEN_INIT, COUNTS(x25519, 3, PAI_X25519_KEYGEN) },
 	{ KEX_DERIVE_KEYS, COUNTS(kem_secret, 1, 0) },
 	{ KEX_SEND_NEWKEYS, COUNTS(x25519, 1, PAI_X25519) },
-	{ KEX_INPUT_NEWKEYS, { 0, PROBE(EVENT) | PROBE(STAYS), .context = 3, .describe = handshake } },
+	{ KEX_INPUT_NEWKEYS,
+	  { 0, PROBE(EVENT) | PROBE(STAYS), .context = 3, .describe = handshake } },
 };
 
 /* A stage that the compiler has made part of another would be counted at the wrong place. */

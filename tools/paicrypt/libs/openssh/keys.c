@@ -32,7 +32,6 @@ static const struct {
 } operations[] = {
 	{ "ED25519", GENERATE, OWN(PAI_ED25519_KEYGEN) },
 	{ "ED25519", SIGN, OWN(PAI_ED25519_SIGN) },
-	{ "ED25519", VERIFY, OWN(PAI_ED25519_VERIFY) },
 	{ "ED25519-SK", VERIFY, OWN(PAI_ED25519_VERIFY) },
 	{ "MLDSA44-ED25519", GENERATE, HYBRID(PAI_ML_DSA_KEYGEN) },
 	{ "MLDSA44-ED25519", SIGN, HYBRID(PAI_ML_DSA_SIGN) },
@@ -68,9 +67,9 @@ static __u64 function_of(const struct types *types, const char *type, int number
 static bool add_types(struct openssh *ssh, struct section tables)
 {
 	struct types types = { tables, image_section(ssh->plan->image, ".rodata") };
-	__u64 verify = ssh->known[SSH_ED25519_VERIFY], start;
+	__u64 start;
 
-	if (!verify || function_of(&types, "ED25519", VERIFY) != verify)
+	if (function_of(&types, "ED25519", VERIFY) != ssh->known[SSH_ED25519_VERIFY])
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(operations); i++) {
 		start = function_of(&types, operations[i].type, operations[i].function);
@@ -112,7 +111,7 @@ static bool add_sha512_users(struct openssh *ssh)
 		if (call->to == sha512 && calls_count(calls, call->from, digest) &&
 		    !calls_reach(calls, call->from, sign, 2) &&
 		    !calls_reach(calls, call->from, verify, 2))
-			plan_add(ssh->plan, call->from, &(struct rule){ 0, RULE_HIDES | RULE_SILENT });
+			plan_add(ssh->plan, call->from, &(struct rule)PART);
 	return found;
 }
 
@@ -131,9 +130,10 @@ void openssh_add_keys(struct openssh *ssh)
 	static const struct rule host = { PAI_HMAC_SHA1, RULE_HIDES | PROBE(OP), host_length };
 	struct image *image = ssh->plan->image;
 
+	plan_add(ssh->plan, ssh->known[SSH_ED25519_VERIFY], &(struct rule)OWN(PAI_ED25519_VERIFY));
 	if (!add_types(ssh, image_relocated(image, ".data.rel.ro")) &&
 	    !add_types(ssh, image_section(image, ".rodata")))
-		append(&ssh->present, ", ", "Ed25519");
+		append(&ssh->present, ", ", "Ed25519 signing");
 	if (!add_sha512_users(ssh))
 		append(&ssh->present, ", ", "bcrypt_pbkdf");
 	plan_add(ssh->plan, ssh->known[HOST_HASH], &host);

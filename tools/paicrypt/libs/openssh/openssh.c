@@ -92,13 +92,15 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 	plan->flags = PROBE(BUILDS_ON);
 	calls_open(&ssh.calls, plan);
 	find_known(&ssh);
-	if (connects && !openssh_add_exchange(&ssh)) {
+	if (!ssh.known[SSH_ED25519_VERIFY]) {
+		finding->reason = xstrdup("its functions cannot be told apart");
+	} else if (connects && !openssh_add_exchange(&ssh)) {
 		finding->reason = xstrdup("its key exchange is not laid out as in 9.2 to 10.6");
 	} else {
+		openssh_add_keys(&ssh);
+		openssh_add_chacha(&ssh);
 		if (connects)
 			openssh_add_macs(&ssh);
-		openssh_add_chacha(&ssh);
-		openssh_add_keys(&ssh);
 		finding->present = ssh.present;
 	}
 	calls_close(&ssh.calls);
