@@ -6,8 +6,9 @@ pai-parts := addr_cache api attr classify clock feed hooks hwsampling interval k
 	     lib log main maps names nest pmu pubkey push quota resource sample sampler sites \
 	     switch sysfs tracepoint
 ifeq ($(CONFIG_UPROBES)$(CONFIG_MEMCG)$(CONFIG_FSNOTIFY),yyy)
-pai-parts += $(addprefix probes/,arm budget control details device errand files hit library memory \
-	     notes peek process remains rules scope tables thread timing unwind watch)
+pai-parts += $(addprefix probes/,arm budget control details device environment errand files \
+	     hit library memory notes peek process remains rules scope tables thread timing \
+	     unwind watch)
 endif
 pai-objs := $(pai-parts:%=$(pai-dir)/%.o)
 

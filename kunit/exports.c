@@ -36,8 +36,10 @@ EXPORT_SYMBOL_IF_KUNIT(pai_switch_probe);
 EXPORT_SYMBOL_IF_KUNIT(pai_ticks_to_ns);
 
 #if defined(CONFIG_UPROBES) && defined(CONFIG_MEMCG) && defined(CONFIG_FSNOTIFY)
+#include "../drivers/perf/pai_crypto/probes/environment.h"
 #include "../drivers/perf/pai_crypto/probes/unwind.h"
 
+EXPORT_SYMBOL_IF_KUNIT(pai_environment_may_have);
 EXPORT_SYMBOL_IF_KUNIT(pai_frame_search);
 EXPORT_SYMBOL_IF_KUNIT(pai_rule_describe);
 EXPORT_SYMBOL_IF_KUNIT(pai_rule_run);

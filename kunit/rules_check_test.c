@@ -42,6 +42,14 @@ static void end_of_code_cannot_overflow(struct kunit *test)
 	EXPECT_LIMIT(code_size, S32_MAX, -EINVAL);
 }
 
+static void shunned_words_must_end(struct kunit *test)
+{
+	size_t size = PAI_CRYPTO_NAME_SIZE;
+
+	KUNIT_EXPECT_EQ(test, VERDICT(memset(s->rules.shape.shunned, 1, size - 1)), 0);
+	KUNIT_EXPECT_EQ(test, VERDICT(memset(s->rules.shape.shunned, 1, size)), -EINVAL);
+}
+
 static void name_must_end(struct kunit *test)
 {
 	KUNIT_EXPECT_EQ(test, VERDICT(memset(s->rules.shape.name, 1, PAI_CRYPTO_NAME_SIZE - 1)), 0);
@@ -207,6 +215,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(each_array_has_a_limit),
 	KUNIT_CASE(library_flags_must_be_known),
 	KUNIT_CASE(end_of_code_cannot_overflow),
+	KUNIT_CASE(shunned_words_must_end),
 	KUNIT_CASE(name_must_end),
 	KUNIT_CASE(opcode_must_exist),
 	KUNIT_CASE(variables_must_exist),

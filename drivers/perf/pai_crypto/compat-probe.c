@@ -124,3 +124,11 @@ void *probe = file_user_path;
 #include <linux/fs.h>
 void *probe = get_file_rcu;
 #endif
+
+#ifdef PROBE_GUP_VMAS
+#include <linux/mm.h>
+static inline void probe(void)
+{
+	get_user_pages_remote(NULL, 0, 0, 0, NULL, NULL, NULL);
+}
+#endif

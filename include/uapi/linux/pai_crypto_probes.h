@@ -189,6 +189,9 @@ struct pai_crypto_probe {
 #define PAI_CRYPTO_FRAME_TAG_SHIFT	4
 #define PAI_CRYPTO_FRAME_TAG		(0xf << PAI_CRYPTO_FRAME_TAG_SHIFT)
 
+/* For a frame's size: the library is linked into this code, which is therefore the caller. */
+#define PAI_CRYPTO_WORDS_OF_PROGRAM	0xffff
+
 /**
  * struct pai_crypto_frame - the stack frame at the calls from an offset on
  * @offset: in the file
@@ -223,6 +226,8 @@ struct pai_crypto_frame {
  * @values: of __u16, for PAI_CRYPTO_OP_LOOKUP
  * @frames: of struct pai_crypto_frame, by rising offset
  * @name: what notes call it, with its NUL
+ * @shunned: words, with spaces between and a NUL. A process that has any of them in its
+ *	first environment would verify the file's code, and gets no probe in that
  */
 struct pai_crypto_library {
 	__s32 fd;
@@ -238,6 +243,7 @@ struct pai_crypto_library {
 	__u64 values;
 	__u64 frames;
 	char name[PAI_CRYPTO_NAME_SIZE];
+	char shunned[PAI_CRYPTO_NAME_SIZE];
 };
 
 enum pai_crypto_note_kind {
@@ -261,6 +267,7 @@ enum pai_crypto_gap {
 	PAI_CRYPTO_GAP_FUSE,
 	PAI_CRYPTO_GAP_UNREAD,		/* the file could not be opened, or not in time */
 	PAI_CRYPTO_GAP_OUTLIVED,	/* it descends from the command, and still runs */
+	PAI_CRYPTO_GAP_VERIFIES,	/* its environment may have a shunned word */
 };
 
 /**

@@ -42,6 +42,7 @@ static const char *const gap_reasons[] = {
 	[PAI_CRYPTO_GAP_FUSE] = "not examined: it is on FUSE, which may stall; --lib probes it anyway",
 	[PAI_CRYPTO_GAP_UNREAD] = "not examined in time; --lib probes a file ahead of time",
 	[PAI_CRYPTO_GAP_OUTLIVED] = "it outlived the command, and is counted no further",
+	[PAI_CRYPTO_GAP_VERIFIES] = "left alone: its environment may have it verify its own code",
 };
 
 struct slowed {

@@ -16,6 +16,7 @@
 /* An answer: this, and then the rules' arrays in the same order. An empty text is none. */
 struct packed {
 	char library[PAI_CRYPTO_NAME_SIZE], reason[TEXT_SIZE], caveat[TEXT_SIZE], present[TEXT_SIZE];
+	char shunned[PAI_CRYPTO_NAME_SIZE];
 	__u32 probed, code_start, code_size, padding;
 	__u32 nr_probes, nr_steps, nr_frames, nr_values;
 };
@@ -47,6 +48,7 @@ static void pack(const struct finding *finding, FILE *out)
 	PACK_TEXT(reason);
 	PACK_TEXT(caveat);
 	PACK_TEXT(present);
+	PACK_TEXT(shunned);
 	fwrite(&packed, sizeof(packed), 1, out);
 	PACK_ARRAY(probes);
 	PACK_ARRAY(steps);
@@ -68,7 +70,7 @@ static bool unpack(const struct answer *answer, struct finding *finding)
 	if (answer->size < sizeof(*packed))
 		return false;
 	*finding = (struct finding){
-		TEXT(library), TEXT(reason), TEXT(caveat), TEXT(present),
+		TEXT(library), TEXT(reason), TEXT(caveat), TEXT(present), TEXT(shunned),
 		.probed = packed->probed, packed->code_start, packed->code_size,
 		{ .nr_probes = packed->nr_probes, packed->nr_steps, packed->nr_values,
 		  packed->nr_frames },

@@ -15,6 +15,7 @@
  * @reason: why that cannot be counted, or NULL if it can
  * @caveat: what of it is not counted all the same, or NULL
  * @present: the algorithms that it carries and we do not count, by their constants; or NULL
+ * @shunned: as in struct pai_crypto_library, or NULL; it is not freed
  * @plugin: it serves a library's calls, so the module needs its frames
  * @probed: it is to be given to the module
  * @code_start: the file offset of its code
@@ -26,6 +27,7 @@ struct finding {
 	char *reason;
 	char *caveat;
 	char *present;
+	const char *shunned;
 	bool plugin, probed;
 	__u32 code_start;
 	__u32 code_size;

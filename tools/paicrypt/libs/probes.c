@@ -109,6 +109,7 @@ char *probes_add(int device, int fd, const struct finding *finding, bool named)
 	};
 
 	snprintf(library.name, sizeof(library.name), "%s", finding->library ?: "");
+	snprintf(library.shunned, sizeof(library.shunned), "%s", finding->shunned ?: "");
 	if (!ioctl(device, PAI_CRYPTO_IOC_ADD, &library))
 		return NULL;
 	if (errno == EMFILE)

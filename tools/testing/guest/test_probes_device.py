@@ -37,7 +37,7 @@ def request(number, direction=0, size=0):
     return direction << 30 | size << 16 | 0xb9 << 8 | 0xc0 + number
 
 
-START, ADD, ARM, READY = request(0, 1, 40), request(1, 1, 112), request(2), request(3)
+START, ADD, ARM, READY = request(0, 1, 40), request(1, 1, 160), request(2), request(3)
 NOTE, ANSWER, SETTLE = request(4, 2, NOTE_SIZE), request(5, 3, 16), request(6, 2, 8)
 OUTLIVED, TIME = request(7), request(8, 1, 16)
 AFTER_START = [ADD, ARM, READY, NOTE, ANSWER, SETTLE, OUTLIVED, TIME]
@@ -128,7 +128,8 @@ class Copy:
         fields = dict(fd=self.fd, flags=0, code_start=0, code_size=self.size, nr_probes=1,
                       nr_steps=len(rule), nr_values=len(TABLE), nr_frames=1)
         fields |= {name: ctypes.addressof(array) for name, array in arrays.items()}
-        packed = buffer(struct.pack("i7I4Q48s", *(fields | dict(name=b"libz") | changes).values()))
+        packed = buffer(struct.pack("i7I4Q48s48x",
+                                    *(fields | dict(name=b"libz") | changes).values()))
         packed.arrays = list(arrays.values())
         return packed
 

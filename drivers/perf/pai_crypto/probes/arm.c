@@ -109,6 +109,10 @@ static bool may_patch(struct pai_process *process, const struct pai_probe *probe
 	code = find_code(process, probe, &data);
 	if (!code)
 		return false;
+	if (pai_process_shuns(process, library)) {
+		pai_process_tell(process, library, code->vm_file, PAI_CRYPTO_GAP_VERIFIES);
+		return false;
+	}
 	if (pai_process_is_wanted(process) && !data)
 		pai_process_admit(process, library);
 	if (!pai_process_is_wanted(process)) {

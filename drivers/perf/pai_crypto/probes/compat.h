@@ -5,6 +5,7 @@
 
 #include <linux/file.h>
 #include <linux/fs.h>
+#include <linux/mm.h>
 #include <linux/uprobes.h>
 
 #include "../compat.h"
@@ -58,6 +59,14 @@ static inline void pai_uprobes_sync(void)
 {
 }
 
+#endif
+
+/* Memory. Under the mmap lock, which is not dropped; so userfaultfd fails it at once. */
+
+#if PAI_HAVE_GUP_VMAS
+#define pai_get_remote_page(mm, at, page) get_user_pages_remote(mm, at, 1, 0, page, NULL, NULL)
+#else
+#define pai_get_remote_page(mm, at, page) get_user_pages_remote(mm, at, 1, 0, page, NULL)
 #endif
 
 /* Files */

@@ -152,6 +152,8 @@ static __always_inline enum place locate(struct hit *hit)
 		if (!stays_inside(hit, &trail))
 			break;
 		frame = pai_trail_frame(&trail);
+		if (frame.words == PAI_CRYPTO_WORDS_OF_PROGRAM)
+			break;
 		if (hit->rare) {
 			hit->origin.entry = trail.pc - 1;
 			note_frame(&hit->origin, frame);

@@ -9,6 +9,7 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
+#include "environment.h"
 #include "memory.h"
 #include "notes.h"
 #include "process.h"
@@ -200,6 +201,21 @@ void pai_process_admit(struct pai_process *process, const struct pai_library *li
 		set_verdict(process, process->feeds, PAI_CRYPTO_GAP_MEMORY);
 	}
 	spin_unlock(&process->lock);
+}
+
+/* Whether it would verify the library's code, and find our breakpoints. Under its mmap lock. */
+bool pai_process_shuns(struct pai_process *process, const struct pai_library *library)
+{
+	const char *words = library->rules.shape.shunned;
+	u64 shuns = READ_ONCE(process->shuns);
+
+	if (!*words)
+		return false;
+	if (shuns >> 1 != library->id) {
+		shuns = library->id << 1 | pai_environment_may_have(process->mm, words);
+		WRITE_ONCE(process->shuns, shuns);
+	}
+	return shuns & 1;
 }
 
 static u64 told_key(u64 library, u32 gap)

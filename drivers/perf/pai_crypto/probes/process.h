@@ -23,6 +23,8 @@
  * @unborn: a pass over the processes came by before its task was whole, and left it out
  * @dirty: it has become wanted or unwanted since the last sweep
  * @told: the last library and gap that were noted, so as to note each once
+ * @shuns: the ID of the last library that its environment was searched for, doubled; and
+ *	1 more if it is to have no probe in that
  * @lock: protects all from @generation on; readers of one field need none
  * @account: what the probes have cost it
  * @layered: it has hit a probe with PAI_CRYPTO_PROBE_BUILDS_ON; needs no lock
@@ -39,7 +41,7 @@ struct pai_process {
 	u64 admitted[4];
 	int unborn;
 	bool dirty;
-	u64 told;
+	u64 told, shuns;
 	spinlock_t lock; /* see above */
 	struct pai_account account;
 	bool layered;
@@ -82,6 +84,7 @@ static __always_inline bool pai_process_is_wanted(const struct pai_process *proc
 struct task_struct *pai_get_owner(struct mm_struct *mm);
 void pai_process_refuse(struct pai_process *process, u32 gap);
 void pai_process_admit(struct pai_process *process, const struct pai_library *library);
+bool pai_process_shuns(struct pai_process *process, const struct pai_library *library);
 bool pai_process_first_telling(struct pai_process *process, u64 library, u32 gap);
 bool pai_process_has_untold_gap(const struct pai_process *process,
 				const struct pai_library *library);

@@ -42,7 +42,8 @@ int pai_rules_check_shape(const struct pai_crypto_library *shape)
 	    shape->nr_values > PAI_CRYPTO_MAX_VALUES || shape->nr_frames > PAI_CRYPTO_MAX_FRAMES)
 		return -E2BIG;
 	if (shape->flags & ~LIBRARY_FLAGS || shape->code_start > S32_MAX ||
-	    shape->code_size > S32_MAX || !memchr(shape->name, '\0', sizeof(shape->name)))
+	    shape->code_size > S32_MAX || !memchr(shape->name, '\0', sizeof(shape->name)) ||
+	    !memchr(shape->shunned, '\0', sizeof(shape->shunned)))
 		return -EINVAL;
 	return 0;
 }

@@ -41,6 +41,8 @@ static __always_inline bool pai_trail_start(struct pai_trail *trail, const struc
 	trail->sp += sizeof(long);
 	return !get_user(trail->pc, (unsigned long __user *)regs->sp);
 #else
+	/* Go keeps half of a frame's record below the stack pointer. */
+	trail->sp -= sizeof(long);
 	trail->pc = pai_code_address(procedure_link_pointer(regs));
 	return true;
 #endif
