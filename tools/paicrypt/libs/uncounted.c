@@ -66,15 +66,6 @@ static void found(struct finding *finding, const char *library, const char *reas
 	finding->reason = xstrdup(reason);
 }
 
-/* The table of function names is there even in a stripped program. */
-static bool has_go_crypto(struct image *image)
-{
-	return image_contains(image, ".go.buildinfo", "Go buildinf:") &&
-	       (image_contains(image, ".gopclntab", "crypto/") ||
-		image_contains(image, ".data.rel.ro.gopclntab", "crypto/") ||
-		image_contains(image, ".data.rel.ro", "crypto/"));
-}
-
 /* Ciphers are counted on their way to any provider, and the legacy one's digests in libcrypto. */
 static void found_plugin(struct finding *finding, const char *library)
 {
@@ -101,8 +92,6 @@ void uncounted_examine(struct image *image, struct finding *finding)
 
 	if (one)
 		found(finding, one->library, UNSUPPORTED);
-	else if (has_go_crypto(image))
-		found(finding, "Go", BUILT_IN);
 	else if (image_symbol(image, "OSSL_provider_init", STT_FUNC))
 		found_plugin(finding, image_contains(image, ".rodata", "provider=legacy") ? NULL :
 			     "OpenSSL provider");

@@ -9,6 +9,7 @@
 
 #include "base/util.h"
 #include "sys/image.h"
+#include "sys/pclntab.h"
 #include "sys/sandbox.h"
 #include "sys/symtab.h"
 
@@ -113,10 +114,14 @@ void symtab_parse(int fd, const void *offset, FILE *name)
 	struct image image;
 	GElf_Sym symbol;
 	size_t strings;
+	__u64 address = image_open(&image, fd) ? 0 : address_of(image.elf, *(const __u64 *)offset);
+	char *in_go = address ? pclntab_function(&image, address) : NULL;
 
-	if (!image_open(&image, fd) && hide_sections(&image, &strings) &&
-	    find_symbol(&image, address_of(image.elf, *(const __u64 *)offset), &symbol))
+	if (in_go)
+		fputs(in_go, name);
+	else if (address && hide_sections(&image, &strings) && find_symbol(&image, address, &symbol))
 		fprintf(name, "%.*s", MAX_NAME, elf_strptr(image.elf, strings, symbol.st_name) ?: "");
+	free(in_go);
 	image_close(&image);
 }
 

@@ -8,7 +8,7 @@ FLAGS := -g -Wall -Werror -D_GNU_SOURCE -MMD -MP -I$(TOOL) -I$(TOP)/include \
 	-fsanitize=address,undefined -fno-sanitize-recover=all
 SOURCES := $(wildcard $(CURDIR)/*.c $(addprefix $(TOOL)/,base/*.c model/*.c format/json.c \
 	format/table.c format/inventory_json.c source/policy/*.c sys/subsystems.c \
-	sys/symbols.c sys/symtab.c sys/image.c sys/sandbox.c))
+	sys/symbols.c sys/symtab.c sys/pclntab.c sys/image.c sys/sandbox.c))
 OBJECTS := $(SOURCES:$(TOP)/%.c=$(OBJ)/%.o)
 
 run: $(OBJ)/unit
