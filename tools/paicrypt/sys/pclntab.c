@@ -18,7 +18,9 @@
 #define MAGIC_1_20	0xfffffff1
 
 /* Words of the module's record. */
-enum { HEADER, NAMES, NAMES_SIZE, NAMES_ROOM, INDEX = 13, INDEX_SIZE, FIRST_PC = 20, LAST_PC, TEXT };
+enum {
+	HEADER, NAMES, NAMES_SIZE, NAMES_ROOM, INDEX = 13, INDEX_SIZE, FIRST_PC = 20, LAST_PC, TEXT,
+};
 
 struct header {
 	__u32 magic;

@@ -119,7 +119,8 @@ void symtab_parse(int fd, const void *offset, FILE *name)
 
 	if (in_go)
 		fputs(in_go, name);
-	else if (address && hide_sections(&image, &strings) && find_symbol(&image, address, &symbol))
+	else if (address && hide_sections(&image, &strings) &&
+		 find_symbol(&image, address, &symbol))
 		fprintf(name, "%.*s", MAX_NAME, elf_strptr(image.elf, strings, symbol.st_name) ?: "");
 	free(in_go);
 	image_close(&image);

@@ -111,9 +111,8 @@ def test_handshakes(build, tmp_path):
     assert found == {(version, role, suite): (3, 2) for role in ("client", "server")
                      for version, suite in [("1.3", "TLS_AES_128_GCM_SHA256"),
                                             ("1.2", "TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA")]}
-    if since(build, 24):
-        assert {row["group"] for row in report["protocols"]} - {None} == {
-            "X25519MLKEM768", "secp384r1"}
+    assert {row["group"] for row in report["protocols"]} - {None} == (
+        {"X25519MLKEM768", "secp384r1"} if since(build, 24) else {"x25519"})
 
 
 @pytest.mark.parametrize("build", ["1.24", pytest.param("cgo", marks=[SLOW, TOOLS]),
@@ -190,6 +189,7 @@ def test_debians_programs_can_be_counted():
     mapper = ("import mmap, sys; held = [mmap.mmap(file.fileno(), 0, mmap.MAP_PRIVATE, 5) "
               "for file in list(map(open, sys.argv[1:]))]; print('ready', flush=True); input()")
     with started(f"python3 -Sc {shlex.quote(mapper)} {' '.join(paths)} 2>/dev/null") as process:
-        report = json.loads(pai.run(f"paicrypt coverage --counted --json --pid {process.pid}").stdout)
+        result = pai.run(f"paicrypt coverage --counted --json --pid {process.pid}")
+    report = json.loads(result.stdout)
     assert {use["path"]: (use["library"][:7], use["reason"]) for use in report["libraries"]
             if use["path"] in paths} == dict.fromkeys(paths, ("Go 1.24", None))

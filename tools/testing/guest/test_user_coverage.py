@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-import kernels
 import pai
 from feeding import LIBCRYPTO, OLD, SYSTEM, Feed, Worker
 
@@ -85,14 +84,6 @@ def test_a_program_that_uses_libcrypto_may_carry_other_crypto(tmp_path):
         "rust": program.replace(text, b"/rustls-".ljust(len(text))),
         "plain": program.replace(text, b"OPENSSL_ia32cap".ljust(len(text))),
     }) == {"rust": ("rustls", "it is linked in statically")}
-
-
-@kernels.needs("the programs of scripts/packages/tools")
-def test_go_is_named():
-    with open("/usr/bin/promtool", "rb") as file, \
-            mmap.mmap(file.fileno(), 0, mmap.MAP_PRIVATE, mmap.PROT_READ | mmap.PROT_EXEC):
-        uses = coverage(f"--pid {os.getpid()}")["libraries"]
-    assert [use["library"] for use in uses if use["path"] == file.name] == ["Go"]
 
 
 def test_malformed_libraries_get_a_message(tmp_path):

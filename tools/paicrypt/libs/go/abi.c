@@ -119,7 +119,8 @@ void go_parameter(struct program *program, enum variable to, int number, int wor
 		else
 			on_stack += words_of(*takes);
 	if (in_registers + words_of(*takes) <= ARRAY_SIZE(registers))
-		step(program, OP(ADD), to, PAI_CRYPTO_FROM_REGISTER(registers[in_registers + word]), 0);
+		step(program, OP(ADD), to,
+		     PAI_CRYPTO_FROM_REGISTER(registers[in_registers + word]), 0);
 	else
 		step(program, OP(LOAD64), to, PAI_CRYPTO_FROM_REGISTER(STACK_POINTER),
 		     8 * (on_stack + word));

@@ -188,8 +188,10 @@ const struct go_rule go_ciphers[] = {
 	BLOCK("x/cast5.(*Cipher)", CAST5_ECB, 8, 0),
 	BLOCK("x/twofish.(*Cipher)", TWOFISH_ECB, 16, 0),
 	BLOCK("x/pkcs12/internal/rc2.(*rc2Cipher)", RC2, 8, 0),
-	{ "x/tea.(*tea).Encrypt x/xtea.encryptBlock", { PAI_OTHER_CIPHER_ENC, COUNTS, .block = 8 } },
-	{ "x/tea.(*tea).Decrypt x/xtea.decryptBlock", { PAI_OTHER_CIPHER_DEC, COUNTS, .block = 8 } },
+	{ "x/tea.(*tea).Encrypt x/xtea.encryptBlock",
+	  { PAI_OTHER_CIPHER_ENC, COUNTS, .block = 8 } },
+	{ "x/tea.(*tea).Decrypt x/xtea.decryptBlock",
+	  { PAI_OTHER_CIPHER_DEC, COUNTS, .block = 8 } },
 
 	{ "rc4.(*Cipher).XORKeyStream", FIXED(RC4_ENC, with_data, 0), "133", 3 },
 	{ "x/chacha20.(*Cipher).XORKeyStream", FIXED(CHACHA20_ENC, with_data, 32), "133", 3 },

@@ -49,7 +49,8 @@ static char *read_version(struct go *go, struct image *image)
 			memcpy(text, info.bytes + INFO_VERSION + 1, length);
 	}
 	at = strstr(text, "go1.");
-	if (!at || sscanf(at, "go1.%3d", &go->version) != 1 || sscanf(at, "go%11[0-9.]", number) != 1)
+	if (!at || sscanf(at, "go1.%3d", &go->version) != 1 ||
+	    sscanf(at, "go%11[0-9.]", number) != 1)
 		return xstrdup("Go");
 	return xasprintf("Go %s", number);
 }
@@ -60,7 +61,8 @@ static bool is_a_default(const struct section *data, const struct section *texts
 	for (__u64 at = data->header.sh_addr; at - data->header.sh_addr < data->size; at += 8) {
 		__u64 start = section_word(data, at), length = section_word(data, at + 8);
 
-		if (start >= texts->header.sh_addr && start <= address && address - start < length &&
+		if (start >= texts->header.sh_addr && start <= address &&
+		    address - start < length &&
 		    length <= texts->size - (start - texts->header.sh_addr) &&
 		    (start == address || texts->bytes[address - texts->header.sh_addr - 1] == ','))
 			return true;
@@ -77,7 +79,8 @@ static bool has_default(struct image *image, const char *setting)
 	for (; at && (at = memmem(at, end - at, setting, strlen(setting))); at++) {
 		if (!data.size)
 			data = image_relocated(image, ".data");
-		if (!data.size || is_a_default(&data, &texts, texts.header.sh_addr + (at - texts.bytes)))
+		if (!data.size ||
+		    is_a_default(&data, &texts, texts.header.sh_addr + (at - texts.bytes)))
 			return true;
 	}
 	return !texts.size;
@@ -97,7 +100,8 @@ static const char *read_program(struct go *go, struct image *image)
 		return "it is built for another architecture";
 	if (go->version < OLDEST)
 		return "it is older than Go 1.19, or hides its version";
-	if (go->version >= FIRST_FIPS && (has_default(image, FIPS_ON) || has_default(image, FIPS_DEBUG)))
+	if (go->version >= FIRST_FIPS &&
+	    (has_default(image, FIPS_ON) || has_default(image, FIPS_DEBUG)))
 		return "left alone: it is built to verify its own code, in FIPS mode";
 	if (!pclntab_open(&go->table, image) || !go_read_functions(go))
 		return "its table of functions cannot be read";
@@ -131,7 +135,7 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 		rules_free(&finding->rules);
 	inlined = finding->reason ? NULL : go_find_inlined(&go);
 	if (inlined)
-		finding->caveat = xasprintf("calls that were inlined are missed, as of %.100s", inlined);
+		finding->caveat = xasprintf("inlined calls are missed, as of %.100s", inlined);
 	else if (!finding->reason && go.version > NEWEST)
 		finding->caveat = xasprintf("what has changed since Go 1.%d may be missed", NEWEST);
 	if (go.version >= FIRST_FIPS)

@@ -120,7 +120,9 @@ static void blake2(struct program *program, struct go_value state, const struct 
 /* TLS wraps the SHA-1 of a record's MAC, to finish it in constant time. */
 static void wrapped(struct program *program, struct go_value wrapper, const struct go_case *is)
 {
-	go_switch(program, wrapper, "h", (struct go_case[]){ { "sha1.digest", plain, PAI_SHA1 }, {} });
+	static const struct go_case sha1[] = { { "sha1.digest", plain, PAI_SHA1 }, {} };
+
+	go_switch(program, wrapper, "h", sha1);
 }
 
 static const struct go_case hashes[] = {

@@ -34,7 +34,8 @@ static const struct go_rule *next_rule(const struct go *go, const char *name, st
 		while (tables[at->table][at->row].names) {
 			const struct go_rule *rule = &tables[at->table][at->row++];
 
-			if (go->version >= rule->since && (!rule->until || go->version <= rule->until) &&
+			if (go->version >= rule->since &&
+			    (!rule->until || go->version <= rule->until) &&
 			    go_matches(rule->names, name))
 				return rule;
 		}
@@ -62,7 +63,8 @@ static __u8 marks_of(const struct rule *rule)
 static void add_frame(struct go *go, struct rules *rules, __u64 address, __u8 flags)
 {
 	struct pai_crypto_frame frame = {
-		image_code_offset(go->table.image, address), flags ? 0 : PAI_CRYPTO_WORDS_OF_PROGRAM,
+		image_code_offset(go->table.image, address),
+		flags ? 0 : PAI_CRYPTO_WORDS_OF_PROGRAM,
 		.flags = flags | PAI_CRYPTO_FRAME_POINTER,
 	}, *last = rules->nr_frames ? &rules->frames[rules->nr_frames - 1] : NULL;
 
@@ -195,7 +197,8 @@ void go_plan(struct go *go, struct rules *rules)
 	add_frame(go, rules, 0, PROGRAM_FRAME);
 	for (size_t i = 0; i < go->nr_functions && !go->fault; i++) {
 		plan_function(go, rules, &go->functions[i]);
-		if (rules->nr_probes > PAI_CRYPTO_MAX_PROBES || rules->nr_steps > PAI_CRYPTO_MAX_STEPS)
+		if (rules->nr_probes > PAI_CRYPTO_MAX_PROBES ||
+		    rules->nr_steps > PAI_CRYPTO_MAX_STEPS)
 			go_fail(go, &go->functions[i], "is one probe too many");
 	}
 }

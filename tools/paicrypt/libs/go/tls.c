@@ -6,7 +6,13 @@
 #include <openssl/obj_mac.h>
 #include <stdlib.h>
 
+#include "base/util.h"
 #include "libs/go/go.h"
+
+#define TLS_1_3		0x304
+/* Where the receivers for TLS 1.3 have the ServerHello, up to Go 1.22. */
+#define CLIENTS_HELLO	24
+#define SERVERS_HELLO	32
 
 /* By the constants of crypto/x509. */
 static const struct pair signatures[] = {
@@ -73,7 +79,27 @@ static void need_field(struct program *program, enum field field, struct go_valu
 	step_field(program, field, NUMBER);
 }
 
-/* The receiver stays on the stack, so its type has no descriptor. */
+/* Older connections do not keep their group. The message is believed if it has the version. */
+static void hello_group(struct program *program, struct go_value connection)
+{
+	struct go_value hello = { OBJECT, go_type(CALL->go, "tls.serverHelloMsg", 0) };
+	size_t none[3];
+
+	if (CALL->go->version > 22)
+		return;
+	go_need(program, NUMBER, connection, "vers", 0);
+	none[0] = step_skip(program, OP(SKIP_NE), NUMBER, TLS_1_3);
+	go_parameter(program, OBJECT, 1, 0);
+	none[1] = step(program, OP(LOAD64), OBJECT, OBJECT,
+		       program->rule->value ? SERVERS_HELLO : CLIENTS_HELLO);
+	go_need(program, NUMBER, hello, "supportedVersion", 0);
+	none[2] = step_skip(program, OP(SKIP_NE), NUMBER, TLS_1_3);
+	need_field(program, FIELD_GROUP, hello, "serverShare.group");
+	for (size_t i = 0; i < ARRAY_SIZE(none); i++)
+		step_land(program, none[i]);
+}
+
+/* A receiver that stays on the stack has no descriptor. */
 static void check_receiver(struct program *program)
 {
 	__u8 *code = pclntab_read(&CALL->go->table, CALL->function->start, GO_CODE_SIZE);
@@ -96,7 +122,8 @@ static void handshake(struct program *program)
 	need_field(program, FIELD_RESUMED, connection, "didResume");
 	need_field(program, FIELD_VERSION, connection, "vers");
 	need_field(program, FIELD_SUITE, connection, "cipherSuite");
-	go_load_field(program, FIELD_GROUP, connection, "curveID");
+	if (!go_load_field(program, FIELD_GROUP, connection, "curveID"))
+		hello_group(program, connection);
 	go_load_field(program, FIELD_PEER_SCHEME, connection, "peerSigAlg");
 	peer_certificate(program, connection);
 	go_switch(program, connection, "conn", sockets);
