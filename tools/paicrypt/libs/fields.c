@@ -110,7 +110,8 @@ static void read_operation(const struct pai_crypto_note *note, struct usage *usa
 		usage->purpose = PURPOSE_MAC;
 	else if (kind == PAI_KIND_HASH && (!usage->purpose || tag == FOR_HYBRID))
 		usage->purpose = PURPOSE_DIGEST;
-	else if (kind == PAI_KIND_RNG || (kind != PAI_KIND_HASH && tag == FOR_SIGNATURE))
+	else if (kind == PAI_KIND_RNG || (kind == PAI_KIND_KEX && tag == FOR_KDF) ||
+		 (kind != PAI_KIND_HASH && tag == FOR_SIGNATURE))
 		usage->purpose = NULL;
 	if (note->fields[FIELD_PROTOCOL] == PROTOCOL_SSH)
 		read_ssh_operation(note->fields, usage);
