@@ -133,3 +133,11 @@ exceptions:
     purpose: digest
     call: EVP_DigestFinal_ex
     reason: ssh names each connection by a digest, for %C in its configuration.
+
+  # It signs through a handle, so a signature with SHA-1 is still found.
+  - rule: broken-hash
+    program: [gpg, gpgv, gpgconf, gpg-agent, gpg-connect-agent, keyboxd]
+    algorithm: SHA-1
+    purpose: digest
+    call: [gcry_md_hash_buffer, gcry_md_hash_buffers]
+    reason: GnuPG checks the records of its key files by a digest, and names things by others.
