@@ -15,9 +15,6 @@ static const struct shared {
 } shared[] = {
 	{ "libgnutls[.-]*", "GnuTLS" },
 	{ "libnettle[.-]*", "Nettle" },
-	{ "libnss3.so*", "NSS" },
-	{ "libfreebl*3.so*", "NSS" },
-	{ "libgcrypt[.-]*", "libgcrypt" },
 	{ "libsodium[.-]*", "libsodium" },
 	{ "libmbedcrypto[.-]*", "Mbed TLS" },
 	{ "libwolfssl[.-]*", "wolfSSL" },

@@ -62,9 +62,7 @@ def test_other_libraries_and_versions_are_named(tmp_path):
         "lacking": REAL.replace(b"\0HMAC_Final\0", b"\0HMAC_Other\0"),
         "foreign": REAL[:18] + struct.pack("H", 243) + REAL[20:],
         "static": renamed(b"libapp.so"),
-        "nss": renamed(b"libnss3.so"),
         "gnutls": renamed(b"libgnutls.so"),
-        "gcrypt": renamed(b"libgcrypt.so"),
         "plain": Path("/usr/bin/dash").read_bytes(),
     }) == {
         "future": (future.decode(), "only releases of 3.0 and 3.5 are supported"),
@@ -72,9 +70,7 @@ def test_other_libraries_and_versions_are_named(tmp_path):
         "lacking": (VERSION.decode(), "this build lacks HMAC_Final"),
         "foreign": (VERSION.decode(), "it is built for another architecture"),
         "static": ("OpenSSL or a fork", "it is linked in statically"),
-        "nss": ("NSS", "this library is not supported"),
         "gnutls": ("GnuTLS", "this library is not supported"),
-        "gcrypt": ("libgcrypt", "this library is not supported"),
     }
 
 
