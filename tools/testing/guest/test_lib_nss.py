@@ -88,16 +88,31 @@ def test_certutil(options, weak):
 @pytest.mark.slow
 @TOOLS
 @kernels.needs("IP")
-def test_tls_is_counted_and_its_handshakes_are_named():
-    report = libraries.inventory(DATABASE + """certify -k ec -q nistp256
-        selfserv -d . -f word -e own -p 8444 -V tls1.3: >/dev/null 2>&1 &
-        until strsclnt -d . -w for-a-test -p 8444 -c 1 -q -V tls1.3: localhost 2>/dev/null
-        do sleep 1; done; kill $!; wait""")
-    counts = libraries.counts(report)
-    assert counts["AES_GCM_ENC"][0] >= counts["AES_GCM_DEC"][0] > 0
-    assert found(report) == set()
-    assert [gap for gap in unexpected(report) if "handshakes" not in gap["reason"]] == []
-    assert unexpected(report)
+@pytest.mark.parametrize("directory", [SYSTEM, libraries.SAMPLES / "nss-3.87"],
+                         ids=["3.110", "3.87"])
+def test_handshakes(directory, tmp_path):
+    if not directory.is_dir():
+        pytest.skip("the matrix of libraries was not fetched")
+    # The tools need the libnss3 that they came with.
+    (tmp_path / "libssl3.so").symlink_to(directory / "libssl3.so")
+    report = libraries.inventory(DATABASE + f"""certify -k ec -q nistp256
+        export LD_LIBRARY_PATH={tmp_path}
+        selfserv -d . -f word -e own -p 8444 -V tls1.2: -u -I P384 -c :1301:c02c >/dev/null 2>&1 &
+        until tstclnt -D -h localhost -p 8444 -q -t 1 2>/dev/null; do sleep 1; done
+        for version in tls1.2 tls1.3; do
+            strsclnt -d . -w for-a-test -p 8444 -c 3 -t 1 -u -V $version:$version localhost \\
+                >/dev/null 2>&1 || true
+        done; kill $!; wait""")
+    assert {(row["version"], row["cipher_suite"], row["group"], row["role"], row["signature"],
+             row["handshakes"], row["resumed"]) for row in report["protocols"]} == {
+        (*kind, "secp384r1", role, *how) for role in ("client", "server")
+        for kind in (("1.3", "TLS_AES_128_GCM_SHA256"),
+                     ("1.2", "TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384"))
+        for how in (("ecdsa_secp256r1_sha256", 1, 0), (None, 2, 2))}
+    assert {(row["role"], row["key_bits"], row["peer_key_bits"]) for row in report["protocols"]
+            if not row["resumed"]} == {("server", 256, None), ("client", None, 256)}
+    assert {finding["rule"] for finding in report["findings"]} == {"classical-handshake"}
+    assert unexpected(report) == []
 
 
 def test_a_build_that_does_not_check_out_is_named(tmp_path):

@@ -56,6 +56,12 @@ static bool touches(const __u8 code[8], int offset)
 
 	return code_load(load, 0, sizeof(load)) == offset;
 }
+
+/* A MOVN into any register. */
+static bool has_negative(__u32 word, int number)
+{
+	return word >> 5 == (0x12800000 >> 5 | ~number);
+}
 #else
 #define ALIGNMENT 1
 
@@ -64,6 +70,11 @@ static bool touches(const __u8 code[8], int offset)
 {
 	return code_load(code, 0, 8) == offset ||
 	       (code[1] >> 6 == 2 && !memcmp(code + 2 + ((code[1] & 7) == 4), &offset, 4));
+}
+
+static bool has_negative(__u32 word, int number)
+{
+	return word == (__u32)number;
 }
 #endif
 
@@ -75,6 +86,26 @@ bool nss_touches(struct plan *plan, __u64 start, int offset)
 		if (touches(code.bytes + at, offset))
 			return true;
 	return false;
+}
+
+__u64 nss_find_by_number(struct plan *plan, int number)
+{
+	struct section text = image_section(plan->image, ".text");
+	const struct function *found = NULL, *function;
+	__u32 word;
+
+	for (size_t at = 0; at + sizeof(word) <= text.size; at += ALIGNMENT) {
+		memcpy(&word, text.bytes + at, sizeof(word));
+		/* On x86-64 the distance of a jump may look like it. */
+		if (!has_negative(word, number) ||
+		    (at && code_jump((__u8 *)text.bytes, at - 1, text.size).found))
+			continue;
+		function = frames_around(plan_frames(plan), text.header.sh_addr + at);
+		if (found && function != found)
+			return 0;
+		found = function;
+	}
+	return found ? found->start : 0;
 }
 
 /* Those to the library's own functions. */

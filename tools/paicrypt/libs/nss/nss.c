@@ -85,19 +85,3 @@ static const struct library libsmime = {
 };
 
 REGISTER_LIBRARY(libsmime);
-
-/* No getter shows a member of its socket alone, and nothing marks the end of a handshake. */
-static void examine_tls(struct image *image, struct plan *plan, struct finding *finding)
-{
-	finding->library = xstrdup("NSS's libssl3");
-	finding->reason = xstrdup("its handshakes cannot be read; the crypto in them is counted");
-}
-
-static const struct library libssl3 = {
-	.name = "NSS's libssl3",
-	.soname = "libssl3.so*",
-	.protocol = "TLS",
-	.examine = examine_tls,
-};
-
-REGISTER_LIBRARY(libssl3);

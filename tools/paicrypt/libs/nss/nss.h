@@ -43,6 +43,9 @@ struct addresses nss_addresses(struct plan *plan, __u64 start);
 bool nss_touches(struct plan *plan, __u64 start, int offset);
 unsigned int nss_nr_calls(struct plan *plan, __u64 start);
 
+/* The one function that has a small negative number in it; or 0. */
+__u64 nss_find_by_number(struct plan *plan, int number);
+
 /* Hides the functions that one has NSPR run once; or it too, and is false if it is not code. */
 void nss_hide_once(struct plan *plan, __u64 start);
 bool nss_hide(struct plan *plan, __u64 start);
