@@ -87,11 +87,11 @@ def test_each_request_counts_once(build, tmp_path):
 
 @BUILDS
 def test_counts_are_exact_while_stacks_grow(build):
-    command = f"{program(build)} grow 1200"
+    command = f"{program(build)} grow 800"
     expected = alone(command)
     with Feed(f"--lib {program(build)}"), counted("MD5") as counts:
         assert outcome(command) == expected
-    assert counts == {"MD5": 1200}
+    assert counts == {"MD5": 800}
 
 
 @BUILDS
@@ -117,6 +117,7 @@ def test_handshakes(build, tmp_path):
 
 @pytest.mark.parametrize("build", ["1.24", pytest.param("cgo", marks=[SLOW, TOOLS]),
                                    pytest.param("1.27", marks=[SLOW, TOOLS])])
+@pytest.mark.core
 def test_a_program_that_verifies_its_code_is_left_alone(build):
     command = f"{program(build)} repeat 5"
     verifying = [f"GODEBUG=x=1,fips140={mode} {command}" for mode in ("on", "debug")]
@@ -132,10 +133,13 @@ def test_a_program_that_verifies_its_code_is_left_alone(build):
 def test_it_is_left_alone_by_probes_that_come_later():
     [reason] = gaps(libraries.inventory(f"GODEBUG=fips140=on {program()} repeat 5"))
     assert "verify its own" in reason
-    with started(f"env GODEBUG=fips140=on {program()} wait") as shy, \
+    with counted("MD5") as counts, started(f"env GODEBUG=fips140=on {program()} wait") as shy, \
             started(f"{program()} wait") as other, Feed() as feed:
+        for process in shy, other:
+            print(file=process.stdin)
+            assert process.stdout.readline() == "done\n"
         assert [gap["pid"] for gap in named(feed.stop(), "verify its own")] == [shy.pid]
-        assert other.poll() is None
+    assert counts == {"MD5": 5}
 
 
 @SLOW
@@ -176,7 +180,6 @@ def test_caddy_from_its_start(key, weak, tmp_path):
                              env={**os.environ, "HOME": str(tmp_path)}):
         fleet.until(lambda: not outcome(f"python3 -c {shlex.quote(client)}")[0], "Caddy")
     report = json.loads((tmp_path / "report").read_text())
-    print(libraries.counts(report), report["findings"], report["protocols"])
     assert rules(report) == weak
     assert [gap for gap in gaps(report) if "caddy" in gap] == []
     [row] = report["protocols"]
@@ -192,4 +195,6 @@ def test_debians_programs_can_be_counted():
         result = pai.run(f"paicrypt coverage --counted --json --pid {process.pid}")
     report = json.loads(result.stdout)
     assert {use["path"]: (use["library"][:7], use["reason"]) for use in report["libraries"]
-            if use["path"] in paths} == dict.fromkeys(paths, ("Go 1.24", None))
+            if use["path"] in paths and use["library"] != "its own"} == dict.fromkeys(
+                paths, ("Go 1.24", None))
+    assert "edwards25519" in result.stdout

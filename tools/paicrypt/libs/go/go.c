@@ -28,6 +28,23 @@
 /* Builds that leave the work to another library, which would count it again. */
 #define BACKENDS	"internal/boring._Cfunc_% internal/backend.%"
 
+#ifdef __aarch64__
+#define OPENSSL_MARK	"OPENSSL_armcap"
+#else
+#define OPENSSL_MARK	"OPENSSL_ia32cap"
+#endif
+
+/* What we do not count, by a part of its functions' names. */
+static const struct {
+	const char *text, *name;
+} others[] = {
+	{ "x/crypto/ssh.(*handshakeTransport)", "the handshakes of x/crypto/ssh" },
+	{ "/qtls", "a fork of crypto/tls" }, { "/utls.", "uTLS" },
+	{ "/cloudflare/circl/", "CIRCL" }, { "/ProtonMail/go-crypto/", "ProtonMail's OpenPGP" },
+	{ "filippo.io/edwards25519.", "edwards25519" }, { "/secp256k1", "secp256k1" },
+	{ "/blake3", "BLAKE3" }, { "/sha256-simd.", "sha256-simd" }, { "/md5-simd.", "md5-simd" },
+};
+
 static bool recognize(struct image *image)
 {
 	return image_contains(image, ".go.buildinfo", "Go buildinf:") &&
@@ -110,6 +127,31 @@ static const char *read_program(struct go *go, struct image *image)
 	return go_read_types(go) ? NULL : "its types cannot be read";
 }
 
+/* To be freed; or NULL. */
+static char *find_others(const struct go *go)
+{
+	char *list = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		if (memmem(go->names, go->table.names_size, others[i].text, strlen(others[i].text)))
+			append(&list, ", ", others[i].name);
+	return list;
+}
+
+/* The same. */
+static char *find_caveat(struct go *go, struct image *image)
+{
+	const char *inlined = go_find_inlined(go);
+
+	if (inlined)
+		return xasprintf("inlined calls are missed, as of %.100s", inlined);
+	if (go->version > NEWEST)
+		return xasprintf("what has changed since Go 1.%d may be missed", NEWEST);
+	if (!image_needs(image, "libcrypto.so") && image_contains(image, ".rodata", OPENSSL_MARK))
+		return xstrdup("it also has OpenSSL or a fork linked in, which is not counted");
+	return NULL;
+}
+
 static void go_free(struct go *go)
 {
 	for (size_t i = 0; i < go->nr_functions; i++)
@@ -123,7 +165,7 @@ static void go_free(struct go *go)
 
 static void examine(struct image *image, struct plan *plan, struct finding *finding)
 {
-	const char *fault, *inlined;
+	const char *fault;
 	struct go go = {};
 
 	finding->library = read_version(&go, image);
@@ -133,11 +175,10 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 	finding->reason = fault ? xstrdup(fault) : go.fault;
 	if (finding->reason || !finding->rules.nr_probes)
 		rules_free(&finding->rules);
-	inlined = finding->reason ? NULL : go_find_inlined(&go);
-	if (inlined)
-		finding->caveat = xasprintf("inlined calls are missed, as of %.100s", inlined);
-	else if (!finding->reason && go.version > NEWEST)
-		finding->caveat = xasprintf("what has changed since Go 1.%d may be missed", NEWEST);
+	if (!finding->reason) {
+		finding->caveat = find_caveat(&go, image);
+		finding->present = finding->rules.nr_probes ? find_others(&go) : NULL;
+	}
 	if (go.version >= FIRST_FIPS)
 		finding->shunned = FIPS_ON " " FIPS_DEBUG;
 	go_free(&go);

@@ -22,7 +22,9 @@ static const struct {
 	/* Crypto calls crypto through these. */
 	KEPT("io.ReadFull"), KEPT("io.ReadAtLeast"), KEPT("sync.(*Once)"), KEPT("sync.Once"),
 	KEPT("net.TCPConn"),
-	KEPT("go.step.sm/crypto/x509util.generateSubjectKeyID"),
+	/* Caddy makes a CA of its own with these, as it first starts. */
+	PREFIX("go.step.sm/crypto/x509util.generateSubjectKeyID", "step.keyID"),
+	PREFIX("github.com/smallstep/cli/crypto/x509util.generateSubjectKeyID", "step.keyID"),
 };
 
 struct go_name go_shorten(const char *name)

@@ -143,6 +143,6 @@ const struct go_rule go_tls[] = {
 	  SERVES(FOR_CERTIFICATE) },
 	/* The identifiers of keys and issuers. */
 	{ "x509.CreateCertificate", SERVES(FOR_FINGERPRINT), .callee = "sha1.Sum sha256.Sum256" },
-	{ "x/ocsp.CreateRequest x/ssh.Fingerprint% go.step.sm/%", SERVES(FOR_FINGERPRINT) },
+	{ "x/ocsp.CreateRequest x/ssh.Fingerprint% step.keyID", SERVES(FOR_FINGERPRINT) },
 	{}
 };
