@@ -125,9 +125,9 @@ def rules(report):
 
 
 def packets(log):
-    """How many the client sent and received under keys. It logs all but the one of output."""
-    return [log.split(f"{way} packet: type 21\n", 1)[1].count(f"{way} packet: type") + unlogged
-            for way, unlogged in (("send", 0), ("receive", 1))]
+    """How many the client sent and received under keys. It does not log the one of output."""
+    return [log.split(f"{way} packet: type 21\n", 1)[1].count(f"{way} packet: type") + more
+            for way, more in (("send", 0), ("receive", 1 + log.count("rcvd adjust")))]
 
 
 def test_default_logins_by_key_and_by_password(home):
