@@ -113,9 +113,14 @@ FUNCTION("code_emulated", "b 1f\n1:");
 FUNCTION("code_stepped", "mov x0, x1");
 
 #define IS_HINT(word)	(((word) & 0xfffff01f) == 0xd503201f)
+#define IS_ENTRY(word)	((word) == 0xd503233f || (word) == 0xd503245f)	/* PACIASP, BTI c */
+/* An LDR or a MOV of a whole register. */
+#define IS_COPY(word)	((word) >> 22 == 0x3e5 || ((word) & 0xffe0ffe0) == 0xaa0003e0)
 #define TARGET(word)	((word) & 31)
 #define BASE(word)	((word) >> 5 & 31)
 #define IMMEDIATE(word)	((word) >> 10 & 0xfff)
+/* The registers from this one on keep their values across a call. */
+#define FIRST_KEPT	19
 
 /* 0 is no instruction. */
 static __u32 instruction(const __u8 *code, size_t at, size_t size)
@@ -166,12 +171,15 @@ void code_references(const __u8 *code, size_t size, __u64 address, code_visit *v
 		bool page = (word & 0x9f000000) == 0x90000000;
 		__u64 value = known[BASE(word)].value + IMMEDIATE(word);
 
+		if (IS_COPY(word) && TARGET(word) < FIRST_KEPT && !known[TARGET(word)].from)
+			known[TARGET(word)].value = 0;
 		if (page)
 			value = ((address + at) & ~0xfffULL) +
 				(__s64)(((__s32)(word << 8) >> 11 & ~3) | (word >> 29 & 3)) * 4096;
 		else if (word >> 22 == 0x244 && known[BASE(word)].value)
 			known[BASE(word)].from = 0;
-		else if (word != 0xd65f03c0 && word >> 26 != 0x25)	/* RET, BL */
+		else if (word != 0xd65f03c0 && word >> 26 != 0x25 &&	/* RET, BL */
+			 !IS_ENTRY(word))
 			continue;
 		else
 			value = 0;
@@ -180,6 +188,8 @@ void code_references(const __u8 *code, size_t size, __u64 address, code_visit *v
 				visit(known[i].from, known[i].value, data);
 				known[i].from = 0;
 			}
+			if (IS_ENTRY(word) || (word >> 26 == 0x25 && i < FIRST_KEPT))
+				known[i].value = 0;
 		}
 		if (value) {
 			known[TARGET(word)].value = value;
