@@ -256,6 +256,12 @@ static void scale_multiplies_and_adds(struct kunit *test)
 	EXPECT_BYTES(74, SET(BYTES, 7), SET(X, 4), STEP(SCALE, BYTES, X, .value = 10));
 }
 
+static void shift_divides(struct kunit *test)
+{
+	EXPECT_BYTES(12, SET(X, 100), STEP(SHIFT, BYTES, X, .value = 3));
+	EXPECT_BYTES(1, SET(X, -1), STEP(SHIFT, BYTES, X, .value = -1));
+}
+
 static void width_is_that_of_the_top_word(struct kunit *test)
 {
 	unsigned long page = user_page(test, (u64[]){ U64_MAX, 5 }, 16);
@@ -344,6 +350,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(operations_have_a_limit),
 	KUNIT_CASE(bytes_have_a_limit),
 	KUNIT_CASE(scale_multiplies_and_adds),
+	KUNIT_CASE(shift_divides),
 	KUNIT_CASE(width_is_that_of_the_top_word),
 	KUNIT_CASE(second_rule_fills_in_fields),
 	KUNIT_CASE(second_rule_may_drop_the_detail),

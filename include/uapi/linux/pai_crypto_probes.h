@@ -108,6 +108,7 @@ enum pai_crypto_opcode {
 	PAI_CRYPTO_OP_SOCKET,		/* the port and the peer are those of descriptor v[from]:
 					 * its own port if v[to] is set, or else the peer's
 					 */
+	PAI_CRYPTO_OP_SHIFT,		/* v[to] = v[from] >> value % 64 */
 	PAI_CRYPTO_NR_OPCODES,
 };
 

@@ -233,6 +233,9 @@ static __always_inline bool run(const struct pai_rules *rules, u32 first, u32 nr
 		case PAI_CRYPTO_OP_INT:
 			result = (s32)from;
 			break;
+		case PAI_CRYPTO_OP_SHIFT:
+			result = from >> value % 64;
+			break;
 		case PAI_CRYPTO_OP_LOAD8:
 			if (LOAD(result, u8, from + value))
 				return false;
