@@ -14,11 +14,13 @@
  * @end: where it ends
  * @fde: its frame information
  * @flags: PAI_CRYPTO_FRAME_HIDES, PAI_CRYPTO_FRAME_PROTOCOL and PAI_CRYPTO_FRAME_TAG
+ * @public: anyone may call it, though its file need not export it
  */
 struct function {
 	__u64 start, end;
 	Dwarf_FDE fde;
 	__u8 flags;
+	bool public;
 };
 
 /* Where the frame's top is, and how many words below that the frame pointer is saved. */
