@@ -80,6 +80,13 @@ void code_references(const __u8 *code, size_t size, __u64 address, code_visit *v
 	}
 }
 
+bool code_passes_third(const __u8 *code, size_t at, size_t size, __u16 number)
+{
+	const __u8 mov[] = { 0xba, number, number >> 8, 0, 0 };
+
+	return code[at] == mov[0] && at + sizeof(mov) <= size && !memcmp(code + at, mov, sizeof(mov));
+}
+
 /* A push, or a direct jump with or without a condition. */
 static bool is_emulated(const __u8 *code)
 {
@@ -196,6 +203,11 @@ void code_references(const __u8 *code, size_t size, __u64 address, code_visit *v
 			known[TARGET(word)].from = page ? 0 : address + at;
 		}
 	}
+}
+
+bool code_passes_third(const __u8 *code, size_t at, size_t size, __u16 number)
+{
+	return instruction(code, at, size) == (0x52800002 | (__u32)number << 5);	/* MOV w2 */
 }
 
 size_t code_cheapest_probe(const __u8 code[CODE_LOOKAHEAD], bool *stepped)

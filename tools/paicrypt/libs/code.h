@@ -34,6 +34,9 @@ int code_first_load(const __u8 code[CODE_LOOKAHEAD]);
 typedef void code_visit(__u64 from, __u64 to, void *data);
 void code_references(const __u8 *code, size_t size, __u64 address, code_visit *visit, void *data);
 
+/* Whether what is at @at may make @number a call's third argument. */
+bool code_passes_third(const __u8 *code, size_t at, size_t size, __u16 number);
+
 /* How far into a function to probe it, with its arguments and stack still untouched. */
 size_t code_cheapest_probe(const __u8 code[CODE_LOOKAHEAD], bool *stepped);
 

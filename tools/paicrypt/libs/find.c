@@ -116,6 +116,40 @@ void find_by_text(struct plan *plan, const char *const *texts, size_t nr, __u64 
 	free(search.texts);
 }
 
+void find_by_name(struct plan *plan, const char *const *names, size_t nr, __u64 *starts)
+{
+	bool missing = false;
+
+	for (size_t i = 0; i < nr; i++) {
+		starts[i] = 0;
+		missing |= !image_any_symbol(plan->image, names[i]);
+	}
+	if (missing)
+		find_by_text(plan, names, nr, starts);
+	for (size_t i = 0; i < nr; i++)
+		starts[i] = image_any_symbol(plan->image, names[i]) ?: starts[i];
+}
+
+__u64 find_by_number(struct plan *plan, __u16 number)
+{
+	const struct frames *frames = plan_frames(plan);
+	__u8 code[CHUNK_SIZE];
+	size_t most = 1;
+	__u64 found = 0;
+
+	for (size_t i = 0; i < frames->nr; i++) {
+		size_t size = read_function(plan, &frames->functions[i], code), times = 0;
+
+		for (size_t at = 0; at < size; at++)
+			times += code_passes_third(code, at, size, number);
+		if (times >= most)
+			found = times > most ? frames->functions[i].start : 0;
+		if (times > most)
+			most = times;
+	}
+	return found;
+}
+
 int find_member(struct plan *plan, const char *getter)
 {
 	__u32 offset = image_code_offset(plan->image, image_symbol(plan->image, getter, STT_FUNC));

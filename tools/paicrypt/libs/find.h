@@ -22,6 +22,12 @@ bool targets_have(const struct targets *targets, const struct function *function
  */
 void find_by_text(struct plan *plan, const char *const *texts, size_t nr, __u64 *starts);
 
+/* The same, but a symbol of that name comes first. */
+void find_by_name(struct plan *plan, const char *const *names, size_t nr, __u64 *starts);
+
+/* The function that passes @number as a third argument most often, and more than once; or 0. */
+__u64 find_by_number(struct plan *plan, __u16 number);
+
 /* The offset of the member that an exported getter returns; or -1. */
 int find_member(struct plan *plan, const char *getter);
 

@@ -29,6 +29,15 @@ def environment(directory):
             "OPENSSL_MODULES": f"{directory}/ossl-modules"}
 
 
+def build(name):
+    """A Worker's arguments for a build of tools/testing/samples/openssl, "3.5" or "static"."""
+    if name in ("3.5", "static"):
+        return SYSTEM, "ssl-work-static" if name == "static" else "ssl-work"
+    version = name.removeprefix("conda-")
+    return OLD.with_name(f"openssl-{name}"), \
+        "ssl-work" if version.startswith("3.") else f"ssl-work-for-{version}"
+
+
 def until(condition, what):
     deadline = time.monotonic() + 120
     while not condition():

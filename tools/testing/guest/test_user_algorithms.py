@@ -109,24 +109,40 @@ def records():
             "AES_CBC_ENC": N, "AES_CBC_DEC": N, f"HMAC_{hmac}": 2 * N, "DRBG": ANY}
 
 
-def new_in_3_5():
-    yield "squeeze SHAKE256", {"SHAKE256": MESSAGES}
+def new_in_3_2():
     yield "digest KECCAK-256", {"KECCAK": MESSAGES}
     yield from cipher_cases("AES-128-GCM-SIV=AES_GCM_SIV SM4-GCM SM4-CCM SM4-XTS")
-    yield from signature_cases("ML-DSA-44", "ML_DSA")
-    yield "load ML-DSA-44", {}
+    for curve, name in pairs("x25519=X25519 x448=X448 P-256=ECDH"):
+        hmac = "SHA512" if curve == "x448" else "SHA256"
+        yield f"hpke {curve},hkdf-{hmac.lower()},aes-128-gcm", bare(f"{name} {name}_KEYGEN") | {
+            f"HMAC_{hmac}": 8 * N, "DRBG": N}
+
+
+def new_in_3_3():
+    yield "squeeze SHAKE256", {"SHAKE256": MESSAGES}
+
+
+def new_in_3_4():
     for key, name in pairs("RSA DSA EC=ECDSA"):
         for way in "sign-message", "sign-pieces", "verify-message", "verify-pieces":
             yield f"{way} {key}:{name}-SHA1", {
                 f"{name}_{way.partition('-')[0].upper()}": BARE, "SHA1": MESSAGES}
-    for curve, name in pairs("x25519=X25519 P-256=ECDH"):
-        yield f"hpke {curve},hkdf-sha256,aes-128-gcm", bare(f"{name} {name}_KEYGEN") | {
-            "HMAC_SHA256": 8 * N, "DRBG": N}
+
+
+def new_in_3_5():
+    yield from signature_cases("ML-DSA-44", "ML_DSA")
+    yield "load ML-DSA-44", {}
     yield "keygen ML-KEM-768", bare("ML_KEM_KEYGEN")
     yield "kem ML-KEM-768", bare("ML_KEM_ENCAP ML_KEM_DECAP")
     yield "load ML-KEM-768", {}
     yield "kem X25519MLKEM768", bare("ML_KEM_ENCAP ML_KEM_DECAP X25519_KEYGEN") | {
         "X25519": (2 * N, 0)}
+
+
+def newer_than_3_0(version):
+    for since, group in enumerate([new_in_3_2, new_in_3_3, new_in_3_4, new_in_3_5], 2):
+        if version >= f"3.{since}":
+            yield from group()
 
 
 def check(worker, *groups):
@@ -149,7 +165,7 @@ def test_each_request_counts_once(version):
     with Worker(directory) as worker, Feed(f"--pid {worker.pid}") as feed:
         assert worker.version.startswith(version)
         check(worker, hashes(), macs(), ciphers(), direct_calls(), public_keys(), records(),
-              new_in_3_5() if version == "3.5" else ())
+              newer_than_3_0(version))
         assert worker.count(f"seal RSA {N} 32") == bare("RSA_ENC RSA_DEC")
         report = feed.stop()
     assert (report["lost"], report["uncovered"]) == (0, [])

@@ -61,15 +61,13 @@ def test_other_libraries_and_versions_are_named(tmp_path):
         "nameless": REAL.replace(VERSION, VERSION.lower()),
         "lacking": REAL.replace(b"\0HMAC_Final\0", b"\0HMAC_Other\0"),
         "foreign": REAL[:18] + struct.pack("H", 243) + REAL[20:],
-        "static": renamed(b"libapp.so"),
         "gnutls": renamed(b"libgnutls.so"),
         "plain": Path("/usr/bin/dash").read_bytes(),
     }) == {
-        "future": (future.decode(), "only releases of 3.0 and 3.5 are supported"),
+        "future": (future.decode(), "only releases of 1.1.1, 3.0 to 3.6 and 4.0 are supported"),
         "nameless": ("libcrypto", "it names no version of OpenSSL"),
         "lacking": (VERSION.decode(), "this build lacks HMAC_Final"),
         "foreign": (VERSION.decode(), "it is built for another architecture"),
-        "static": ("OpenSSL or a fork", "it is linked in statically"),
         "gnutls": ("GnuTLS", "this library is not supported"),
     }
 
@@ -118,7 +116,7 @@ def test_attach_refuses_an_unknown_version_and_reports_what_it_met(tmp_path):
         report = pai.run(f"paicrypt attach --pid {os.getpid()} -- true")
     assert refusal.returncode == 1
     for said in refusal.stderr, report.stderr:
-        assert "OpenSSL 3.9" in said and "only releases of 3.0 and 3.5" in said
+        assert "OpenSSL 3.9" in said and "only releases of" in said
 
 
 def test_two_libraries_under_one_path_are_both_reported(tmp_path):

@@ -38,8 +38,8 @@ def unexpected(report):
     return [gap for gap in report["not_covered"] if not gap["expected"]]
 
 
-def report_of_orders(directory, orders, path):
-    with Worker(directory) as worker, \
+def report_of_orders(directory, orders, path, command="ssl-work"):
+    with Worker(directory, command) as worker, \
             fleet.watching(f"inventory --pid {worker.pid} --json -o {path}/report"):
         for order in orders:
             worker.prepare(order)

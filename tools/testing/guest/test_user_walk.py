@@ -8,7 +8,7 @@ import pytest
 import fleet
 import kernels
 import pai
-from feeding import ANY, SYSTEM, Worker, counter_names
+from feeding import ANY, SYSTEM, Worker, build, counter_names, environment
 
 N, SIZE = 2, 96
 MESSAGES, BARE = (N, N * SIZE), (N, 0)
@@ -21,6 +21,7 @@ KDFS = {
     "HMAC-DRBG-KDF": ("HMAC_SHA256", 7), "SSKDF": ("SHA256", 1), "SSHKDF": ("SHA256", 1),
     "X942KDF-CONCAT": ("SHA256", 1), "X942KDF": ("SHA256", 1), "PKCS12KDF": ("SHA256", 3),
     "PBKDF1": ("SHA256", 3), "PVKKDF": ("SHA256", 1), "KRB5KDF": ("AES_CBC_ENC", 2),
+    **{f"HKDF-SHA{bits}": (f"HMAC_SHA{bits}", 2) for bits in (256, 384, 512)},
     **dict.fromkeys(["ARGON2I", "ARGON2D", "ARGON2ID"], ("BLAKE2B", 64)),
 }
 MACS = {"HMAC": ("HMAC:SHA256", "HMAC_SHA256"), "CMAC": ("CMAC:AES-256-CBC", "AES_CMAC"),
@@ -28,14 +29,21 @@ MACS = {"HMAC": ("HMAC:SHA256", "HMAC_SHA256"), "CMAC": ("CMAC:AES-256-CBC", "AE
 
 
 @pytest.fixture
-def openssl(request, tmp_path, monkeypatch):
-    """Programs prefer the provider that is the parameter."""
+def openssl(request, version, tmp_path, monkeypatch):
+    """Programs have that version, and prefer the provider that is the parameter."""
+    directory, _ = build(version)
+    if directory != SYSTEM:
+        kernels.need("the programs of scripts/packages/tools")
+        monkeypatch.setenv("PATH", str(directory), prepend=":")
+        for name in "LD_LIBRARY_PATH", "OPENSSL_MODULES":
+            monkeypatch.setenv(name, environment(directory)[name])
     configuration = f"openssl_conf=main\n[main]\nproviders=all\nalg_section=use\n[use]\n" \
         f"default_properties=?provider={request.param}\n[on]\nactivate=1\n" \
         "[all]\ndefault=on\nlegacy=on\n"
     if request.param == "fips":
         kernels.need("the programs of scripts/packages/tools")
-        pai.run(f"openssl fipsinstall -module {SYSTEM}/ossl-modules/fips.so -out {tmp_path}/fips")
+        pai.run(f"openssl fipsinstall -module {directory}/ossl-modules/fips.so "
+                f"-out {tmp_path}/fips")
         configuration += f"fips=fips_sect\n.include {tmp_path}/fips\n"
         monkeypatch.setenv("KEY_BITS", "2048")
     (tmp_path / "conf").write_text(configuration)
@@ -151,12 +159,13 @@ def is_slow(order, provider):
 @pytest.mark.slow
 @pytest.mark.parametrize("openssl, at_least", [("default", 500), ("legacy", 55), ("fips", 250)],
                          indirect=["openssl"])
-def test_walk(openssl, at_least, tmp_path):
+@pytest.mark.parametrize("version", ["3.5", "3.6", "4.0"])
+def test_walk(openssl, version, at_least, tmp_path):
     expected = {f"{order} {N} {32 if order.startswith('seal') else SIZE}": moved
                 for group in (symmetric, signatures, exchanges)
                 for order, moved in group(openssl) if not is_slow(order, openssl)}
     print(f"{len(expected)} checks of the {openssl} provider")
-    with Worker() as worker, \
+    with Worker(*build(version)) as worker, \
             fleet.watching(f"inventory --pid {worker.pid} --json -o {tmp_path}/report"):
         wrong = worker.miscounts(expected)
     assert not wrong, "\n".join(f"{key}: {wrong[key]}, not {expected[key]}" for key in wrong)

@@ -34,7 +34,7 @@ static void tls_transfer(void)
 
 static void tls_setup(void)
 {
-	EVP_PKEY *own = EVP_PKEY_Q_keygen(NULL, NULL, "EC", "P-256");
+	EVP_PKEY *own = new_key("EC");
 	X509 *certificate = X509_new();
 
 	X509_gmtime_adj(X509_getm_notBefore(certificate), 0);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A known amount of work in libcrypto, of either 3.0 or 3.5.
+ * A known amount of work in libcrypto, of any version from 1.1.1 on.
  *
  *	ssl-work KIND NAME REQUESTS SIZE [THREADS [PROCESSES]]
  *
@@ -10,12 +10,9 @@
  * "done". The kinds are in kinds[], and those of the older calls in ssl-direct.h.
  */
 #define OPENSSL_SUPPRESS_DEPRECATED
-#include <dlfcn.h>
 #include <err.h>
 #include <openssl/err.h>
-#include <openssl/hpke.h>
 #include <openssl/kdf.h>
-#include <openssl/provider.h>
 #include <openssl/rand.h>
 #include <openssl/ssl.h>
 #include <pthread.h>
@@ -27,8 +24,6 @@
 
 #define MAX_SIZE	65536
 #define CHECK(call)	do { if (!(call)) failed(#call); } while (0)
-/* 3.0 lacks it. */
-#define NEWER(function)	((typeof(function) *)dlsym(RTLD_DEFAULT, #function))
 
 static void failed(const char *call)
 {
@@ -44,7 +39,6 @@ static size_t size;
 
 /* What the kind has set up. */
 static EVP_MD *md;
-static EVP_MAC_CTX *mac;
 static EVP_CIPHER *cipher;
 static EVP_CIPHER_CTX *cipher_ctx;
 static EVP_PKEY *pkey, *peer;
@@ -57,10 +51,15 @@ static const char *second_name(void)
 	return name + strlen(name) + 1;
 }
 
+#if OPENSSL_VERSION_MAJOR < 3
+#include "ssl-old.h"
+#endif
 #include "ssl-direct.h"
-#include "ssl-kdf.h"
 #include "ssl-keys.h"
 #include "ssl-tls.h"
+#if OPENSSL_VERSION_MAJOR >= 3
+#include "ssl-new.h"
+#endif
 
 static void digest_setup(void)
 {
@@ -83,38 +82,6 @@ static void known_evp_caller(void)
 static void known_one_shot_caller(void)
 {
 	CHECK(EVP_Digest(in, size, out, NULL, md, NULL));
-}
-
-static void squeeze(void)
-{
-	typeof(EVP_DigestSqueeze) *more = NEWER(EVP_DigestSqueeze);
-	EVP_MD_CTX *ctx = EVP_MD_CTX_new();
-
-	CHECK(EVP_DigestInit_ex(ctx, md, NULL) && EVP_DigestUpdate(ctx, in, size));
-	CHECK(more(ctx, out, 10) && more(ctx, out, 500));
-	EVP_MD_CTX_free(ctx);
-}
-
-static void mac_setup(void)
-{
-	OSSL_PARAM params[3] = {};
-
-	if (*second_name())
-		params[0] = OSSL_PARAM_construct_utf8_string(strcmp(name, "HMAC") ? "cipher" : "digest",
-							     (char *)second_name(), 0);
-	mac = EVP_MAC_CTX_new(EVP_MAC_fetch(NULL, name, NULL));
-	CHECK(mac && EVP_MAC_CTX_set_params(mac, params));
-}
-
-static void known_mac_caller(void)
-{
-	OSSL_PARAM iv[] = { OSSL_PARAM_octet_string("iv", key, 12), OSSL_PARAM_END };
-	size_t key_size = strstr(second_name(), "DES") ? 24 : strcmp(name, "SIPHASH") ? 32 : 16;
-
-	CHECK(EVP_MAC_init(mac, key, key_size, strcmp(name, "GMAC") ? NULL : iv));
-	CHECK(EVP_MAC_update(mac, in, size / 2) && EVP_MAC_update(mac, in, 0) &&
-	      EVP_MAC_update(mac, in, size - size / 2));
-	CHECK(EVP_MAC_final(mac, out, &made_size, MAX_SIZE));
 }
 
 /* One message, in one update. */
@@ -184,7 +151,6 @@ static const struct kind {
 } kinds[] = {
 	{ "digest", digest_setup, known_evp_caller },
 	{ "one-shot", digest_setup, known_one_shot_caller },
-	{ "squeeze", digest_setup, squeeze },
 	{ "mac", mac_setup, known_mac_caller },
 	{ "encrypt", cipher_setup, known_cipher_caller },
 	{ "decrypt", cipher_setup, decrypt },
@@ -194,19 +160,22 @@ static const struct kind {
 	{ "load", key_setup, load_key },
 	{ "sign", key_setup, sign },
 	{ "verify", verify_setup, verify },
-	{ "sign-message", key_setup, sign_message },
-	{ "sign-pieces", key_setup, sign_pieces },
-	{ "verify-message", message_setup, verify_message },
-	{ "verify-pieces", message_setup, verify_pieces },
-	{ "hpke", hpke_setup, hpke },
 	{ "kdf", NULL, kdf },
 	{ "derive", derive_setup, derive },
-	{ "kem", key_setup, kem },
 	{ "seal", key_setup, seal },
 	{ "direct", NULL, known_direct_caller },
 	{ "direct-key", key_setup, direct_key },
 	{ "handshake", tls_setup, tls_handshake },
 	{ "transfer", tls_setup, tls_transfer },
+#if OPENSSL_VERSION_MAJOR >= 3
+	{ "squeeze", digest_setup, squeeze },
+	{ "sign-message", key_setup, sign_message },
+	{ "sign-pieces", key_setup, sign_pieces },
+	{ "verify-message", message_setup, verify_message },
+	{ "verify-pieces", message_setup, verify_pieces },
+	{ "hpke", hpke_setup, hpke },
+	{ "kem", key_setup, kem },
+#endif
 };
 
 static const struct kind *set_up(void)
@@ -278,8 +247,9 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < sizeof(key); i++)
 		key[i] = i;
 	if (argc == 1) {
-		CHECK(OSSL_PROVIDER_load(NULL, "default") && OSSL_PROVIDER_load(NULL, "legacy"));
-		puts(OpenSSL_version(OPENSSL_VERSION_STRING));
+		load_providers();
+		CHECK(sscanf(OpenSSL_version(OPENSSL_VERSION), "OpenSSL %62s", name) == 1);
+		puts(name);
 		take_orders();
 		return 0;
 	}

@@ -7,10 +7,7 @@
 #include "base/util.h"
 #include "libs/openssl/openssl.h"
 
-/* CMAC_CTX and EVP_CIPHER_CTX begin with a pointer, and EVP_CIPHER with a NID. */
-#define EVP_CIPHER_CTX_ENCRYPT	16
-#define EVP_CIPHER_BLOCK_SIZE	4
-#define EVP_CIPHER_NAME		104
+/* In the public EVP_CTRL_TLS1_1_MULTIBLOCK_PARAM. */
 #define MULTIBLOCK_LENGTH	16
 #define MULTIBLOCK_RECORDS	24
 
@@ -161,7 +158,12 @@ static size_t skip_unless_letters(struct program *program, int at, const char *l
 static void cipher_by_name(struct program *program)
 {
 	step_counter(program, 0);
-	step_follow(program, POINTER, POINTER, EVP_CIPHER_NAME);
+	/* Before there were providers, it was the only one without a NID. */
+	if (LAYOUT->major == 1) {
+		END_IF(SKIP_EQ, COUNTER, 0);
+		return;
+	}
+	step_follow(program, POINTER, POINTER, AT(CIPHER_NAME));
 	step_counter(program, PAI_OTHER_CIPHER_ENC);
 	for (size_t i = 0; i < ARRAY_SIZE(named_ciphers); i++) {
 		size_t start = skip_unless_letters(program, 0, named_ciphers[i].start);
@@ -180,7 +182,7 @@ static void cipher(struct program *program)
 {
 	size_t has_nid;
 
-	step(program, OP(LOAD32), NUMBER, POINTER, 0);
+	step(program, OP(LOAD32), NUMBER, POINTER, AT(CIPHER_NID));
 	step_lookup(program, COUNTER, NUMBER, ciphers, PAI_OTHER_CIPHER_ENC);
 	has_nid = step_skip(program, OP(SKIP_NE), NUMBER, 0);
 	cipher_by_name(program);
@@ -195,11 +197,11 @@ void openssl_cmac(struct program *program)
 		{ PAI_SM4_CBC_ENC, PAI_SM4_CMAC }, {}
 	};
 
-	step(program, OP(LOAD64), POINTER, CONTEXT, 0);
-	step_follow(program, POINTER, POINTER, 0);
+	step(program, OP(LOAD64), POINTER, CONTEXT, AT(CMAC_CIPHER_CTX));
+	step_follow(program, POINTER, POINTER, AT(CIPHER_CTX_CIPHER));
 	if (LAYOUT->fips) {
 		/* It has only these two. */
-		step(program, OP(LOAD32), NUMBER, POINTER, EVP_CIPHER_BLOCK_SIZE);
+		step(program, OP(LOAD32), NUMBER, POINTER, AT(CIPHER_BLOCK_SIZE));
 		step_counter(program, PAI_AES_CMAC);
 		step_counter_if(program, NUMBER, 8, PAI_DES3_CMAC);
 		return;
@@ -222,7 +224,7 @@ static void may_cipher(struct program *program, bool decrypt)
 /* EVP_Cipher() goes either way, as its context says. This ends the rule. */
 static void direction(struct program *program)
 {
-	step(program, OP(LOAD32), NUMBER, CONTEXT, EVP_CIPHER_CTX_ENCRYPT);
+	step(program, OP(LOAD32), NUMBER, CONTEXT, AT(CIPHER_CTX_ENCRYPTS));
 	END_IF(SKIP_NE, NUMBER, 0);
 	step(program, OP(ADD), COUNTER, COUNTER, 1);
 	END_IF(SKIP_EQ, NUMBER, 0);
@@ -266,7 +268,7 @@ static void update(struct program *program, int length)
 
 	/* Without an output it is associated data, or a length announced. */
 	END_IF(SKIP_EQ, argument(program, 2), 0);
-	step_follow(program, POINTER, CONTEXT, 0);
+	step_follow(program, POINTER, CONTEXT, AT(CIPHER_CTX_CIPHER));
 	step_ends(program, step(program, OP(INT), BYTES, argument(program, length), 0));
 	cipher(program);
 	step_lookup(program, OPS, COUNTER, streaming, 1);
@@ -288,7 +290,7 @@ void openssl_encrypt_final(struct program *program)
 {
 	static const struct pair streaming[] = STREAMING(1);
 
-	step_follow(program, POINTER, CONTEXT, 0);
+	step_follow(program, POINTER, CONTEXT, AT(CIPHER_CTX_CIPHER));
 	cipher(program);
 	step_lookup(program, OPS, COUNTER, streaming, 0);
 }
@@ -320,8 +322,8 @@ static void stitched_hmac(struct program *program)
 		{ NID_rc4_hmac_md5, PAI_HMAC_MD5 }, {}
 	};
 
-	step_follow(program, POINTER, CONTEXT, 0);
-	step(program, OP(LOAD32), NUMBER, POINTER, 0);
+	step_follow(program, POINTER, CONTEXT, AT(CIPHER_CTX_CIPHER));
+	step(program, OP(LOAD32), NUMBER, POINTER, AT(CIPHER_NID));
 	step_lookup(program, COUNTER, NUMBER, stitched, 0);
 	END_IF(SKIP_EQ, COUNTER, 0);
 	step_ends(program, step(program, OP(ADD), POINTER, argument(program, 4), 0));

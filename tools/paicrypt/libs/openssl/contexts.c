@@ -1,35 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Reading an algorithm from one of OpenSSL's contexts. We look at every call,
- * so it does not matter when a context was set up. The offsets are those of
- * 3.0 and 3.5 with 64-bit pointers; openssl.c admits no other version.
+ * so it does not matter when a context was set up.
  */
 #include <openssl/obj_mac.h>
+#include <openssl/sha.h>
 
 #include "libs/openssl/openssl.h"
 
-/* HMAC_CTX begins with a pointer, and EVP_MD with a NID. */
-#define EVP_MD_SIZE		8
-#define EVP_MD_BLOCK_SIZE	72
-#define SHA256_CTX_MD_LEN	108
-#define SHA512_CTX_MD_LEN	212
-#define KECCAK_3_0_BLOCK_SIZE	200
-#define KECCAK_3_5_BLOCK_SIZE	368
-#define KECCAK_PAD		392
-#define KECCAK_3_5_XOF_STATE	424
-#define ECX_KEY_SIZE		88
-#define SIGNATURE_OPERATION	24
-
-#define KECCAK_PAD_SHA3		0x06
 #define KECCAK_PAD_SHAKE	0x1f
-#define XOF_STATE_SQUEEZE	3
-#define X448_KEY_SIZE		56
-#define SIGNS_MESSAGE		(1 << 14)
+#define ECX_TYPE_X448		1
 #define VERIFIES_MESSAGE	(1 << 15)
 #define TLS_AAD_SIZE		13
-
-/* Keccak's block is what is left of its state after twice the strength. */
-#define KECCAK_BLOCK(bits)	((1600 - 2 * (bits)) / 8)
 
 static const struct pair hmacs[] = {
 	{ NID_md4, PAI_HMAC_MD4 },
@@ -55,7 +37,7 @@ static const struct pair hmacs[] = {
 
 void openssl_sha256(struct program *program)
 {
-	step(program, OP(LOAD32), NUMBER, CONTEXT, SHA256_CTX_MD_LEN);
+	step(program, OP(LOAD32), NUMBER, CONTEXT, offsetof(SHA256_CTX, md_len));
 	step_counter_if(program, NUMBER, 224 / 8, PAI_SHA224);
 }
 
@@ -66,7 +48,7 @@ void openssl_sha512(struct program *program)
 		{ 384 / 8, PAI_SHA384 }, {}
 	};
 
-	step(program, OP(LOAD32), NUMBER, CONTEXT, SHA512_CTX_MD_LEN);
+	step(program, OP(LOAD32), NUMBER, CONTEXT, offsetof(SHA512_CTX, md_len));
 	step_lookup(program, COUNTER, NUMBER, sizes, PAI_SHA512);
 }
 
@@ -78,9 +60,8 @@ void openssl_keccak(struct program *program)
 	};
 	size_t other;
 
-	step(program, OP(LOAD32), NUMBER, CONTEXT,
-	     LAYOUT->minor ? KECCAK_3_5_BLOCK_SIZE : KECCAK_3_0_BLOCK_SIZE);
-	step(program, OP(LOAD8), POINTER, CONTEXT, KECCAK_PAD);
+	step(program, OP(LOAD32), NUMBER, CONTEXT, AT(KECCAK_BLOCK_SIZE));
+	step(program, OP(LOAD8), POINTER, CONTEXT, AT(KECCAK_PAD));
 	step_counter(program, PAI_KECCAK);
 	other = step_skip(program, OP(SKIP_NE), POINTER, KECCAK_PAD_SHA3);
 	step_lookup(program, COUNTER, NUMBER, sha3, PAI_SHA3_512);
@@ -93,7 +74,7 @@ void openssl_keccak(struct program *program)
 /* More output of a digest that has been counted is nothing. */
 void openssl_squeeze(struct program *program)
 {
-	step(program, OP(LOAD32), NUMBER, CONTEXT, KECCAK_3_5_XOF_STATE);
+	step(program, OP(LOAD32), NUMBER, CONTEXT, AT(KECCAK_STATE));
 	END_IF(SKIP_EQ, NUMBER, XOF_STATE_SQUEEZE);
 	openssl_keccak(program);
 }
@@ -111,9 +92,9 @@ static void hmac_of(struct program *program, int digest)
 		{ 64 + KECCAK_BLOCK(512), PAI_HMAC_SHA3_512 }, {}
 	};
 
-	step(program, OP(LOAD32), NUMBER, digest, LAYOUT->fips ? EVP_MD_SIZE : 0);
+	step(program, OP(LOAD32), NUMBER, digest, AT(LAYOUT->fips ? MD_SIZE : MD_NID));
 	if (LAYOUT->fips) {
-		step(program, OP(LOAD32), SPARE, digest, EVP_MD_BLOCK_SIZE);
+		step(program, OP(LOAD32), SPARE, digest, AT(MD_BLOCK_SIZE));
 		step(program, OP(SCALE), NUMBER, SPARE, 1);
 	}
 	step_lookup(program, COUNTER, NUMBER, LAYOUT->fips ? sizes : hmacs, PAI_OTHER_MAC);
@@ -121,7 +102,7 @@ static void hmac_of(struct program *program, int digest)
 
 void openssl_hmac(struct program *program)
 {
-	step_follow(program, POINTER, CONTEXT, 0);
+	step_follow(program, POINTER, CONTEXT, AT(HMAC_MD));
 	hmac_of(program, POINTER);
 }
 
@@ -134,7 +115,7 @@ void openssl_record_hmac(struct program *program)
 
 void openssl_ecx(struct program *program)
 {
-	step(program, OP(LOAD64), NUMBER, CONTEXT, 0);
+	step(program, OP(LOAD64), NUMBER, CONTEXT, AT(EXCHANGE_KEY_SIZE));
 	step_counter_if(program, NUMBER, X448_KEY_SIZE, PAI_X448);
 }
 
@@ -145,15 +126,15 @@ void openssl_ecx_by_size(struct program *program)
 
 void openssl_ecx_keygen(struct program *program)
 {
-	step(program, OP(LOAD64), NUMBER, CONTEXT, ECX_KEY_SIZE);
-	step_counter_if(program, NUMBER, X448_KEY_SIZE, PAI_X448_KEYGEN);
+	step(program, OP(LOAD32), NUMBER, CONTEXT, AT(ECX_KEY_TYPE));
+	step_counter_if(program, NUMBER, ECX_TYPE_X448, PAI_X448_KEYGEN);
 }
 
 /* One function signs a digest or a whole message, as its context was set up. */
 void openssl_signature(struct program *program)
 {
-	if (LAYOUT->minor) {
-		step(program, OP(LOAD32), NUMBER, CONTEXT, SIGNATURE_OPERATION);
+	if (AT(SIGNATURE_OPERATION) >= 0) {
+		step(program, OP(LOAD32), NUMBER, CONTEXT, AT(SIGNATURE_OPERATION));
 		END_IF(SKIP_EQ, NUMBER, SIGNS_MESSAGE);
 		END_IF(SKIP_EQ, NUMBER, VERIFIES_MESSAGE);
 	}

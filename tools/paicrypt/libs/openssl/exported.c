@@ -10,7 +10,7 @@
 #define LEGACY(name, ...)	{ name, PROBE(DIRECT) | PROBE(OP) | PROBE(PLUGIN), __VA_ARGS__ }
 #define BLOCK(name)		DIRECT(name, .block = 16, .target = TO_BLOCK_CIPHER)
 #define CIPHER(how)	\
-	{ PAI_OTHER_CIPHER_ENC, RULE_HIDES, openssl_##how, .context = 1, WITH(cipher_key, 1, 0) }
+	{ PAI_OTHER_CIPHER_ENC, RULE_HIDES, openssl_##how, .context = 1, WITH(cipher_key, 1) }
 
 /* The legacy provider calls these too. */
 #define OLD_HASH(prefix, counter)						\
@@ -18,11 +18,13 @@
 	{ prefix "_Final", FINAL(counter, PROBE(PLUGIN)) }
 
 /* A build may leave out any algorithm, but without a required function we would miscount. */
-static const struct {
+struct exported {
 	const char *name;
 	struct rule rule;
 	bool required;
-} exported[] = {
+};
+
+static const struct exported always[] = {
 	OLD_HASH("MD2", PAI_MD2),
 	OLD_HASH("MD4", PAI_MD4),
 	OLD_HASH("MDC2", PAI_MDC2),
@@ -81,30 +83,28 @@ static const struct {
 	{ "SEED_cbc_encrypt", LEGACY(PAI_SEED_ENC, .length = 3, .encrypt = 6) },
 	{ "RC4", LEGACY(PAI_RC4_ENC, .length = 2) },
 
-	{ "RSA_sign", METHOD(PAI_RSA_SIGN, WITH(rsa, 6, 0)), true },
-	{ "RSA_verify", METHOD(PAI_RSA_VERIFY, WITH(rsa, 6, 0)) },
-	{ "RSA_private_encrypt", METHOD(PAI_RSA_SIGN, WITH(rsa, 4, 0)) },
-	{ "RSA_public_decrypt", METHOD(PAI_RSA_VERIFY, WITH(rsa, 4, 0)) },
-	{ "RSA_public_encrypt", METHOD(PAI_RSA_ENC, WITH(rsa, 4, 0)) },
-	{ "RSA_private_decrypt", METHOD(PAI_RSA_DEC, WITH(rsa, 4, 0)) },
-	{ "RSA_generate_multi_prime_key", METHOD(PAI_RSA_KEYGEN, WITH(bits, 2, 0)) },
-	{ "DSA_sign", METHOD(PAI_DSA_SIGN, .output = 4, WITH(dsa, 6, 0)) },
-	{ "DSA_do_sign", METHOD(PAI_DSA_SIGN, WITH(dsa, 3, 0)) },
-	{ "DSA_do_verify", METHOD(PAI_DSA_VERIFY, WITH(dsa, 4, 0)) },
-	{ "DSA_generate_key", METHOD(PAI_DSA_KEYGEN, WITH(dsa, 1, 0)) },
-	{ "ECDSA_do_sign_ex", METHOD(PAI_ECDSA_SIGN, WITH(ec, 5, 0)) },
-	{ "ECDSA_do_verify", METHOD(PAI_ECDSA_VERIFY, WITH(ec, 4, 0)) },
-	{ "ECDH_compute_key", METHOD(PAI_ECDH, WITH(ec, 4, 0)) },
-	{ "EC_KEY_generate_key", METHOD(PAI_ECDH_KEYGEN, WITH(ec, 1, 0)) },
-	{ "DH_compute_key", METHOD(PAI_DH, WITH(dh, 3, 0)) },
-	{ "DH_compute_key_padded", METHOD(PAI_DH, WITH(dh, 3, 0)) },
-	{ "DH_generate_key", METHOD(PAI_DH_KEYGEN, WITH(dh, 1, 0)) },
-	/* It goes through a provider's key generator, and makes no key. */
+	{ "RSA_sign", METHOD(PAI_RSA_SIGN, WITH(rsa, 6)), true },
+	{ "RSA_verify", METHOD(PAI_RSA_VERIFY, WITH(rsa, 6)) },
+	{ "RSA_private_encrypt", METHOD(PAI_RSA_SIGN, WITH(rsa, 4)) },
+	{ "RSA_public_decrypt", METHOD(PAI_RSA_VERIFY, WITH(rsa, 4)) },
+	{ "RSA_public_encrypt", METHOD(PAI_RSA_ENC, WITH(rsa, 4)) },
+	{ "RSA_private_decrypt", METHOD(PAI_RSA_DEC, WITH(rsa, 4)) },
+	{ "RSA_generate_multi_prime_key", METHOD(PAI_RSA_KEYGEN, WITH(bits, 2)) },
+	{ "DSA_sign", METHOD(PAI_DSA_SIGN, .output = 4, WITH(dsa, 6)) },
+	{ "DSA_do_sign", METHOD(PAI_DSA_SIGN, WITH(dsa, 3)) },
+	{ "DSA_do_verify", METHOD(PAI_DSA_VERIFY, WITH(dsa, 4)) },
+	{ "DSA_generate_key", METHOD(PAI_DSA_KEYGEN, WITH(dsa, 1)) },
+	{ "ECDSA_do_sign_ex", METHOD(PAI_ECDSA_SIGN, WITH(ec, 5)) },
+	{ "ECDSA_do_verify", METHOD(PAI_ECDSA_VERIFY, WITH(ec, 4)) },
+	{ "ECDH_compute_key", METHOD(PAI_ECDH, WITH(ec, 4)) },
+	{ "EC_KEY_generate_key", METHOD(PAI_ECDH_KEYGEN, WITH(ec, 1)) },
+	{ "DH_compute_key", METHOD(PAI_DH, WITH(dh, 3)) },
+	{ "DH_compute_key_padded", METHOD(PAI_DH, WITH(dh, 3)) },
+	{ "DH_generate_key", METHOD(PAI_DH_KEYGEN, WITH(dh, 1)) },
+	/* It goes through a key generator, and makes no key. */
 	{ "EVP_PKEY_paramgen", { 0, PROBE(ENCLOSES) | PROBE(STAYS) }, true },
 
 	{ "EVP_BytesToKey", DERIVES(bytes_to_key) },
-	{ "EVP_SignFinal_ex", SERVES(SIGNATURE) },
-	{ "EVP_VerifyFinal_ex", SERVES(SIGNATURE) },
 	{ "EVP_DigestSignFinal", SERVES(SIGNATURE) },
 	{ "EVP_DigestVerifyFinal", SERVES(SIGNATURE) },
 	{ "CMS_final", SERVES(SIGNATURE) },
@@ -114,13 +114,11 @@ static const struct {
 	{ "PKCS7_signatureVerify", SERVES(SIGNATURE) },
 	/* Also for requests, revocation lists and OCSP. */
 	{ "ASN1_item_sign_ctx", SERVES(CERTIFICATE), true },
-	{ "ASN1_item_verify_ctx", SERVES(CERTIFICATE), true },
 	{ "ASN1_item_digest", SERVES(FINGERPRINT) },
 	{ "X509_digest", SERVES(FINGERPRINT), true },
 	{ "X509_CRL_digest", SERVES(FINGERPRINT) },
 	{ "X509_REQ_digest", SERVES(FINGERPRINT) },
 	{ "X509_NAME_digest", SERVES(FINGERPRINT) },
-	{ "X509_NAME_hash_ex", SERVES(FINGERPRINT) },
 	{ "X509_NAME_hash_old", SERVES(FINGERPRINT) },
 	{ "X509_issuer_and_serial_hash", SERVES(FINGERPRINT) },
 	{ "X509_ocspid_print", SERVES(FINGERPRINT) },
@@ -132,30 +130,100 @@ static const struct {
 	{ "X509_pubkey_digest", { 0, PROBE_FOR(FOR_FINGERPRINT), .purpose = FOR_FINGERPRINT } },
 };
 
-/* False if the function is required, and missing. */
-static bool add_exported(struct plan *plan, size_t index, struct finding *finding)
+static const struct exported with_providers[] = {
+	{ "EVP_SignFinal_ex", SERVES(SIGNATURE) },
+	{ "EVP_VerifyFinal_ex", SERVES(SIGNATURE) },
+	{ "ASN1_item_verify_ctx", SERVES(CERTIFICATE), true },
+	{ "X509_NAME_hash_ex", SERVES(FINGERPRINT) },
+};
+
+static void old_pbkdf2(struct program *program)
 {
-	const char *name = exported[index].name;
-	struct rule rule = exported[index].rule;
+	step_set_field(program, FIELD_KDF, KDF_PBKDF2);
+	step(program, OP(INT), NUMBER, argument(program, 5), 0);
+	step_field(program, FIELD_COST, NUMBER);
+}
+
+/* Without room for a key, it only checks the costs. */
+static void old_scrypt(struct program *program)
+{
+	END_IF(SKIP_EQ, argument(program, 9), 0);
+	step_set_field(program, FIELD_KDF, KDF_SCRYPT);
+	step_field(program, FIELD_COST, argument(program, 5));
+	step_field(program, FIELD_MEMORY, argument(program, 6));
+}
+
+#define OLD_KDF(how) { 0, PROBE(EVENT) | PROBE(STAYS), .purpose = FOR_KDF, .describe = old_##how }
+
+static const struct exported before_providers[] = {
+	/* It only jumps to the cipher's own function. */
+	{ "EVP_Cipher", { PAI_OTHER_CIPHER_ENC, RULE_HIDES | PROBE(ENCLOSES), openssl_cipher,
+			  .context = 1, WITH(cipher_key, 1) } },
+	{ "RAND_DRBG_generate", WHOLE(PAI_DRBG, .length = 3), true },
+	{ "RAND_DRBG_instantiate", SETUP, true },
+	{ "RAND_DRBG_reseed", SETUP, true },
+	/* EVP pads first, and then makes one of the older calls. */
+	{ "RSA_padding_add_PKCS1_PSS_mgf1", SETUP, true },
+	{ "RSA_verify_PKCS1_PSS_mgf1", SETUP, true },
+	{ "RSA_padding_add_PKCS1_OAEP_mgf1", SETUP, true },
+	{ "RSA_padding_check_PKCS1_OAEP_mgf1", SETUP, true },
+	/* An Edwards key is hashed as it is loaded. */
+	{ "EVP_PKCS82PKEY", SETUP },
+	{ "EVP_PKEY_new_raw_private_key", SETUP },
+	{ "PKCS5_PBKDF2_HMAC", OLD_KDF(pbkdf2) },
+	{ "EVP_PBE_scrypt", OLD_KDF(scrypt) },
+	{ "PKCS12_key_gen_uni", SERVES(KDF) },
+	{ "PKCS5_PBE_keyivgen", SERVES(KDF) },
+	{ "EVP_SignFinal", SERVES(SIGNATURE) },
+	{ "EVP_VerifyFinal", SERVES(SIGNATURE) },
+	{ "ASN1_item_verify", SERVES(CERTIFICATE), true },
+	{ "X509_NAME_hash", SERVES(FINGERPRINT) },
+};
+
+/* Without AES instructions, some modes encrypt a block as they are set up. */
+static const struct exported when_embedded[] = {
+	{ "EVP_CipherInit_ex", SETUP, true },
+	{ "EVP_CipherInit_ex2", SETUP },
+	{ "EVP_CipherInit", SETUP },
+};
+
+/* False if the function is required, and missing. */
+static bool add_exported(struct copy *copy, const struct exported *exported)
+{
+	struct finding *finding = copy->finding;
+	struct rule rule = exported->rule;
 
 	if (rule.flags & PROBE(OP) && !(rule.flags & PROBE(DIRECT)))
 		rule.target |= TO_EXPORTED;
-	if (plan_add(plan, image_symbol(plan->image, name, STT_FUNC), &rule))
+	/* What we take for OpenSSL's code may include some of the program's. */
+	if (copy->embedded && rule.flags & PROBE(DIRECT))
+		rule.flags ^= PROBE(DIRECT) | PROBE(ENCLOSES);
+	if (plan_add(copy->plan, openssl_function(copy, exported->name), &rule))
 		return true;
-	if (!image_symbol(plan->image, name, STT_GNU_IFUNC))
-		return !exported[index].required;
+	if (!image_symbol(copy->plan->image, exported->name, STT_GNU_IFUNC))
+		return !exported->required;
 	/* Only running its resolver would tell where it is. */
 	if (!finding->caveat)
-		finding->caveat = xasprintf("%s is an IFUNC, which cannot be probed", name);
+		finding->caveat = xasprintf("%s is an IFUNC, which cannot be probed", exported->name);
 	if (rule.flags & RULE_HIDES && !finding->reason)
 		finding->reason = xstrdup(finding->caveat);
 	return true;
 }
 
-const char *openssl_add_exported(struct plan *plan, struct finding *finding)
+static const char *add_all(struct copy *copy, const struct exported *table, size_t nr)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(exported); i++)
-		if (!add_exported(plan, i, finding))
-			return exported[i].name;
+	for (size_t i = 0; i < nr; i++)
+		if (!add_exported(copy, &table[i]))
+			return table[i].name;
 	return NULL;
+}
+
+#define ADD_ALL(table) add_all(copy, table, ARRAY_SIZE(table))
+
+const char *openssl_add_exported(struct copy *copy)
+{
+	const char *missing = copy->layout->major == 1 ? ADD_ALL(before_providers) :
+							 ADD_ALL(with_providers);
+
+	return ADD_ALL(always) ?: missing ?: (copy->embedded ? ADD_ALL(when_embedded) : NULL);
 }

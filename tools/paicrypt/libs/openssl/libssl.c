@@ -3,146 +3,191 @@
  * Handshakes. Each end calls tls_process_finished() once for each, when all has been
  * agreed, and has it all in the connection that it passes.
  */
+#include <openssl/obj_mac.h>
+#include <openssl/tls1.h>
+
 #include "base/util.h"
 #include "libs/openssl/openssl.h"
 
-#define CIPHER_ID		24
-#define SESSION_CIPHER		0x2f8
-#define SESSION_GROUP		0x308
-/* The scheme's code lies this far before the NID that its getter returns. */
-#define SCHEME_NID		12
-
-/* libcrypto's, of the same release. */
-#define X509_PUBLIC_KEY		80
-#define X509_SIGNATURE		136
-#define OBJECT_NID		16
-#define PUBLIC_KEY_PKEY		16
-#define PKEY_BITS		136
-#define BIO_METHOD		8
-#define BIO_IS_SET		40
-#define BIO_DESCRIPTOR		56
 /* The second byte of a method's type, if it reads from a descriptor. */
 #define TYPE_DESCRIPTOR		5
 
-/* Offsets in a connection, but for the last two: in a scheme and in a session. */
-static const struct connection {
-	int version, serves, resumed, scheme, peer_scheme, session, reader;
-	int code, peer_certificate;
-} connections[] = {
-	{ 0x00, 0x38, 0x4d0, 0x380, 0x3b0, 0x918, 0x10, 0x08, 0x2b8 },	/* 3.0 */
-	{ 0x48, 0x78, 0x508, 0x3d0, 0x400, 0x900, 0x50, 0x10, 0x2c0 },	/* 3.5 */
+/* Steps that pass over the rest of some work when a pointer is NULL. */
+struct exits {
+	size_t step[2 * MAX_LOADS], nr;
 };
 
-/* A layout is used only if the library's own getters read the same places. */
-static bool is_confirmed(struct plan *plan, const struct connection *at)
+static void follow(struct program *program, struct exits *exits, int from, int offset)
 {
-	const struct {
-		const char *getter;
-		int offset;
-	} loads[] = {
-		{ "SSL_version", at->version },
-		{ "SSL_is_server", at->serves },
-		{ "SSL_session_reused", at->resumed },
-		{ "SSL_get_signature_type_nid", at->scheme },
-		{ "SSL_get_peer_signature_type_nid", at->peer_scheme },
-		{ "SSL_get_peer_signature_type_nid", at->code + SCHEME_NID },
-		{ "SSL_get_session", at->session },
-		{ "SSL_get_rbio", at->reader },
-		{ "SSL_SESSION_get0_cipher", SESSION_CIPHER },
-		{ "SSL_SESSION_get0_peer", at->peer_certificate },
-		{ "SSL_CIPHER_get_id", CIPHER_ID },
+	exits->step[exits->nr++] = step(program, OP(LOAD64), OBJECT, from, offset);
+}
+
+static void land(struct program *program, struct exits *exits)
+{
+	while (exits->nr)
+		step_land(program, exits->step[--exits->nr]);
+}
+
+/* Takes the first @loads of a way from the connection. Returns what then has the pointer. */
+static int walk(struct program *program, struct exits *exits, const struct value *way, int loads)
+{
+	for (int i = 0; i < loads; i++)
+		follow(program, exits, i ? OBJECT : KEY, way->at[i]);
+	return loads ? OBJECT : KEY;
+}
+
+static void read_field(struct program *program, enum field field, enum pai_crypto_opcode load,
+		       const struct value *way)
+{
+	struct exits exits = {};
+
+	if (way->root)
+		step_load_field(program, field, load, walk(program, &exits, way, way->loads - 1),
+				value_offset(*way));
+	land(program, &exits);
+}
+
+static void read_scheme(struct program *program, enum field field, const struct value *way)
+{
+	int code = LAYOUT->connection.scheme_code;
+	struct exits exits = {};
+
+	if (way->root && code >= 0)
+		step_load_field(program, field, OP(LOAD16), walk(program, &exits, way, way->loads),
+				code);
+	land(program, &exits);
+}
+
+/* Of the EVP_PKEY in OBJECT, whose type is in NUMBER. 1.1.1 keeps no size beside a key. */
+static void old_key_bits(struct program *program, enum field field)
+{
+	static const struct {
+		int type, group;
+		enum member number;
+	} keys[] = {
+		{ NID_rsaEncryption, -1, RSA_MODULUS }, { NID_rsassaPss, -1, RSA_MODULUS },
+		{ NID_dsa, -1, DSA_PRIME }, { NID_X9_62_id_ecPublicKey, EC_KEY_GROUP, GROUP_ORDER },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(loads); i++)
-		if (!find_load(plan, loads[i].getter, loads[i].offset))
-			return false;
-	return true;
+	step(program, OP(ADD), SPARE, NUMBER, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(keys) && AT(PKEY_KEY) >= 0; i++) {
+		struct exits exits = {};
+
+		if (keys[i].group >= 0 && AT(keys[i].group) < 0)
+			continue;
+		exits.step[exits.nr++] = step_skip(program, OP(SKIP_NE), SPARE, keys[i].type);
+		follow(program, &exits, OBJECT, AT(PKEY_KEY));
+		if (keys[i].group >= 0)
+			follow(program, &exits, OBJECT, AT(keys[i].group));
+		openssl_bignum_bits(program, field, keys[i].number);
+		land(program, &exits);
+	}
 }
 
-/* A field becomes what @load finds at @offset behind the pointer at @from + @pointer, if any. */
-static void field_behind(struct program *program, enum field field, int from, int pointer,
-			 enum pai_crypto_opcode load, int offset)
+/* Of the one that @way leads to; or, with an @offset, of the one that is there. */
+static void read_certificate(struct program *program, enum field first, const struct value *way,
+			     int offset)
 {
-	size_t none = step(program, OP(LOAD64), SPARE, from, pointer);
+	struct exits exits = {};
+	size_t none;
 
-	step_load_field(program, field, load, SPARE, offset);
+	if (!way->root || AT(X509_SIGNATURE) < 0 || AT(OBJECT_NID) < 0 || AT(X509_KEY) < 0 ||
+	    AT(X509_KEY_PKEY) < 0 || AT(PKEY_TYPE) < 0)
+		return;
+	walk(program, &exits, way, way->loads);
+	if (offset >= 0)
+		follow(program, &exits, OBJECT, offset);
+	none = step(program, OP(LOAD64), SPARE, OBJECT, AT(X509_SIGNATURE));
+	step_load_field(program, first + CERTIFICATE_SIGNATURE, OP(LOAD32), SPARE, AT(OBJECT_NID));
 	step_land(program, none);
-}
-
-/* Of the certificate at @from + @offset, if there is one. */
-static void certificate(struct program *program, enum field first, int from, int offset)
-{
-	size_t none[3];
-
-	none[0] = step(program, OP(LOAD64), OBJECT, from, offset);
-	field_behind(program, first + CERTIFICATE_SIGNATURE, OBJECT, X509_SIGNATURE, OP(LOAD32),
-		     OBJECT_NID);
-	none[1] = step(program, OP(LOAD64), OBJECT, OBJECT, X509_PUBLIC_KEY);
-	none[2] = step(program, OP(LOAD64), OBJECT, OBJECT, PUBLIC_KEY_PKEY);
-	step_load_field(program, first + CERTIFICATE_KEY_TYPE, OP(LOAD32), OBJECT, 0);
-	step_load_field(program, first + CERTIFICATE_KEY_BITS, OP(LOAD32), OBJECT, PKEY_BITS);
-	for (size_t i = 0; i < ARRAY_SIZE(none); i++)
-		step_land(program, none[i]);
+	follow(program, &exits, OBJECT, AT(X509_KEY));
+	follow(program, &exits, OBJECT, AT(X509_KEY_PKEY));
+	step_load_field(program, first + CERTIFICATE_KEY_TYPE, OP(LOAD32), OBJECT, AT(PKEY_TYPE));
+	if (LAYOUT->major == 1)
+		old_key_bits(program, first + CERTIFICATE_KEY_BITS);
+	else if (AT(PKEY_BITS) >= 0)
+		step_load_field(program, first + CERTIFICATE_KEY_BITS, OP(LOAD32), OBJECT,
+				AT(PKEY_BITS));
+	land(program, &exits);
 }
 
 /* A program that moves the bytes itself shows us no socket. This ends the rule. */
 static void find_socket(struct program *program, const struct connection *at)
 {
-	step_follow(program, OBJECT, KEY, at->reader);
-	step_follow(program, POINTER, OBJECT, BIO_METHOD);
-	step(program, OP(LOAD8), NUMBER, POINTER, 1);
+	struct exits exits = {};
+
+	if (!at->reader.root || AT(BIO_ITS_METHOD) < 0 || AT(BIO_IS_SET) < 0 ||
+	    AT(BIO_DESCRIPTOR) < 0)
+		return;
+	walk(program, &exits, &at->reader, at->reader.loads);
+	step_follow(program, POINTER, OBJECT, AT(BIO_ITS_METHOD));
+	step(program, OP(LOAD8), NUMBER, POINTER, AT(BIO_METHOD_TYPE) + 1);
 	END_IF(SKIP_NE, NUMBER, TYPE_DESCRIPTOR);
-	step_ends(program, step(program, OP(LOAD32), NUMBER, OBJECT, BIO_IS_SET));
-	step(program, OP(LOAD32), SPARE, OBJECT, BIO_DESCRIPTOR);
-	step(program, OP(LOAD32), NUMBER, KEY, at->serves);
+	step_ends(program, step(program, OP(LOAD32), NUMBER, OBJECT, AT(BIO_IS_SET)));
+	step(program, OP(LOAD32), SPARE, OBJECT, AT(BIO_DESCRIPTOR));
+	read_field(program, FIELD_SERVES, OP(LOAD32), &at->serves);
 	step(program, OP(SOCKET), NUMBER, SPARE, 0);
+	land(program, &exits);
 }
 
 static void handshake(struct program *program)
 {
-	const struct connection *at = &connections[program->rule->value];
-	size_t none;
+	const struct connection *at = &LAYOUT->connection;
+	struct exits exits = {};
 
 	step_set_field(program, FIELD_PROTOCOL, PROTOCOL_TLS);
-	step_load_field(program, FIELD_SERVES, OP(LOAD32), KEY, at->serves);
-	step_load_field(program, FIELD_RESUMED, OP(LOAD32), KEY, at->resumed);
-	step_load_field(program, FIELD_VERSION, OP(LOAD32), KEY, at->version);
-	field_behind(program, FIELD_SCHEME, KEY, at->scheme, OP(LOAD16), at->code);
-	field_behind(program, FIELD_PEER_SCHEME, KEY, at->peer_scheme, OP(LOAD16), at->code);
-
-	/* The pointer after the scheme leads to this end's certificate and key. */
-	none = step(program, OP(LOAD64), POINTER, KEY, at->scheme + 8);
-	certificate(program, FIELD_CERTIFICATE, POINTER, 0);
-	step_land(program, none);
-
-	step_follow(program, POINTER, KEY, at->session);
-	field_behind(program, FIELD_SUITE, POINTER, SESSION_CIPHER, OP(LOAD16), CIPHER_ID);
-	step_load_field(program, FIELD_GROUP, OP(LOAD16), POINTER, SESSION_GROUP);
-	certificate(program, FIELD_PEER_CERTIFICATE, POINTER, at->peer_certificate);
+	read_field(program, FIELD_SERVES, OP(LOAD32), &at->serves);
+	read_field(program, FIELD_RESUMED, OP(LOAD32), &at->resumed);
+	read_field(program, FIELD_VERSION, OP(LOAD32), &at->version);
+	/* A client of 1.1.1 that gets an older version keeps the group that it offered. */
+	if (LAYOUT->major == 1)
+		exits.step[exits.nr++] = step_skip(program, OP(SKIP_NE), NUMBER, TLS1_3_VERSION);
+	read_field(program, FIELD_GROUP, OP(LOAD16), &at->group);
+	land(program, &exits);
+	read_field(program, FIELD_SUITE, OP(LOAD16), &at->suite);
+	read_scheme(program, FIELD_SCHEME, &at->scheme);
+	read_scheme(program, FIELD_PEER_SCHEME, &at->peer_scheme);
+	read_certificate(program, FIELD_CERTIFICATE, &at->credentials, at->credentials_certificate);
+	read_certificate(program, FIELD_PEER_CERTIFICATE, &at->peer_certificate, -1);
 	find_socket(program, at);
 }
 
+const char *openssl_add_handshakes(struct copy *copy)
+{
+	static const struct rule rule = {
+		0, PROBE(EVENT) | PROBE(STAYS), .describe = handshake, .key = 1
+	};
+
+	return plan_add(copy->plan, openssl_learn_connection(copy), &rule) ? NULL :
+	       "its handshakes cannot be read: the layout of its connections was not found";
+}
+
+/* It names no version, but its symbols have that of their ABI. */
 static void examine(struct image *image, struct plan *plan, struct finding *finding)
 {
-	struct rule rule = { 0, PROBE(EVENT) | PROBE(STAYS), .describe = handshake, .key = 1 };
-	const char *name = "tls_process_finished";
-	__u64 start = 0;
+	int major = image_contains(image, ".dynstr", "OPENSSL_4.0.0") ? 4 :
+		    image_contains(image, ".dynstr", "OPENSSL_3.0.0") ? 3 :
+		    image_contains(image, ".dynstr", "OPENSSL_1_1_1") ? 1 : 0;
+	const char *fault = "its handshakes cannot be read: it is not that of OpenSSL 1.1.1, 3 or 4";
+	struct copy copy;
 
 	finding->library = xstrdup("libssl");
-	while (rule.value < (int)ARRAY_SIZE(connections) &&
-	       !(image->native && is_confirmed(plan, &connections[rule.value])))
-		rule.value++;
-	if (rule.value < (int)ARRAY_SIZE(connections))
-		find_by_text(plan, &name, 1, &start);
-	if (!plan_add(plan, start, &rule))
-		finding->reason = xstrdup("its handshakes cannot be read: it is not that of OpenSSL 3.0 or 3.5");
+	if (major && image->native) {
+		openssl_open(&copy, plan, finding);
+		copy.layout->major = major;
+		openssl_assume_layout(copy.layout);
+		fault = openssl_add_handshakes(&copy);
+		openssl_close(&copy);
+	}
+	if (fault)
+		finding->reason = xstrdup(fault);
 }
 
 static const struct library libssl = {
 	.name = "libssl",
 	.soname = "libssl[.-]*",
 	.protocol = "TLS",
-	.installed = "{,/usr,/usr/local}/{lib,lib64,lib/*-linux-gnu}/libssl.so.3",
+	.installed = "{,/usr,/usr/local}/{lib,lib64,lib/*-linux-gnu}/libssl.so.{1.1,3,4}",
 	.examine = examine,
 };
 

@@ -5,25 +5,6 @@
  */
 #include "libs/openssl/openssl.h"
 
-/* A BIGNUM begins with a pointer to its words. */
-#define BIGNUM_WORDS		8
-#define EVP_CIPHER_KEY_SIZE	8
-
-/* A post-quantum context begins with its key, which points to a set, which has a NID. */
-#define ML_KEM_KEY_SET		0
-#define ML_KEM_SET_NID		64
-#define ML_KEM_KEYGEN_NID	20
-#define ML_DSA_KEY_SET		8
-#define SLH_DSA_KEY_SET		160
-#define DSA_SET_NID		8
-
-#define PBKDF2_ITERATIONS	40
-#define SCRYPT_N		48
-#define SCRYPT_R		56
-#define ARGON2_PASSES		76
-#define ARGON2_MEMORY		80
-#define ARGON2_TYPE		100
-
 /* An array of OSSL_PARAM ends with one that has no name. */
 #define PARAM_SIZE		40
 #define PARAM_TYPE		8
@@ -31,83 +12,101 @@
 #define LAST_INTEGER_TYPE	2
 #define MAX_PARAMS		12
 
-/* OBJECT becomes the key. The rule ends if there is none. */
-static void find_key(struct program *program)
+/* OBJECT becomes the key. The rule ends if there is none. False if its place is unknown. */
+static bool find_key(struct program *program)
 {
-	step_ends(program, step(program, OP(ADD), OBJECT, KEY, 0));
-	if (program->rule->value)
-		step_follow(program, OBJECT, OBJECT, program->rule->value);
+	int at = program->rule->value;
+
+	if (at != SOMEWHERE)
+		step_ends(program, step(program, OP(ADD), OBJECT, KEY, 0));
+	if (at >= 0)
+		step_follow(program, OBJECT, OBJECT, at);
+	return at != SOMEWHERE;
 }
 
-/* The size of the BIGNUM that OBJECT points to at @offset. */
-static void key_bits(struct program *program, int offset)
+/* @field becomes the size of the BIGNUM that is OBJECT's @member, or with -1 its first. */
+void openssl_bignum_bits(struct program *program, enum field field, int member)
 {
-	if (offset < 0)
+	size_t none[2];
+
+	if ((member >= 0 && AT(member) < 0) || AT(BIGNUM_LENGTH) < 0 || AT(BIGNUM_WORDS) < 0)
 		return;
-	step_follow(program, OBJECT, OBJECT, offset);
-	step(program, OP(LOAD32), NUMBER, OBJECT, BIGNUM_WORDS);
-	step_follow(program, OBJECT, OBJECT, 0);
+	none[0] = step(program, OP(LOAD64), OBJECT, OBJECT, member < 0 ? 0 : AT(member));
+	step(program, OP(LOAD32), NUMBER, OBJECT, AT(BIGNUM_LENGTH));
+	none[1] = step(program, OP(LOAD64), OBJECT, OBJECT, AT(BIGNUM_WORDS));
 	step(program, OP(WIDTH), NUMBER, OBJECT, 0);
-	step_field(program, FIELD_KEY_BITS, NUMBER);
+	step_field(program, field, NUMBER);
+	step_land(program, none[0]);
+	step_land(program, none[1]);
+}
+
+static void read_member(struct program *program, enum field field, int from, enum member member)
+{
+	if (AT(member) >= 0)
+		step_load_field(program, field, OP(LOAD32), from, AT(member));
 }
 
 void openssl_rsa(struct program *program)
 {
-	find_key(program);
-	key_bits(program, LAYOUT->rsa_modulus);
+	if (find_key(program))
+		openssl_bignum_bits(program, FIELD_KEY_BITS, RSA_MODULUS);
 }
 
 void openssl_dsa(struct program *program)
 {
-	find_key(program);
-	key_bits(program, LAYOUT->dsa_prime);
+	if (find_key(program))
+		openssl_bignum_bits(program, FIELD_KEY_BITS, DSA_PRIME);
 }
 
 /* Those that a key will be made from. They begin with the prime. */
 void openssl_dsa_parameters(struct program *program)
 {
-	find_key(program);
-	key_bits(program, 0);
+	if (AT(DSA_KEYGEN_PARAMETERS) < 0)
+		return;
+	step_follow(program, OBJECT, KEY, AT(DSA_KEYGEN_PARAMETERS));
+	openssl_bignum_bits(program, FIELD_KEY_BITS, -1);
 }
 
 void openssl_dh(struct program *program)
 {
-	find_key(program);
-	key_bits(program, LAYOUT->dh_prime);
+	if (find_key(program))
+		openssl_bignum_bits(program, FIELD_KEY_BITS, DH_PRIME);
 }
 
 void openssl_ec(struct program *program)
 {
-	if (LAYOUT->ec_group < 0)
+	if (AT(EC_KEY_GROUP) < 0 || !find_key(program))
 		return;
-	find_key(program);
-	step_follow(program, OBJECT, OBJECT, LAYOUT->ec_group);
-	if (LAYOUT->group_curve >= 0)
-		step_load_field(program, FIELD_CURVE, OP(LOAD32), OBJECT, LAYOUT->group_curve);
-	key_bits(program, LAYOUT->group_order);
+	step_follow(program, OBJECT, OBJECT, AT(EC_KEY_GROUP));
+	read_member(program, FIELD_CURVE, OBJECT, GROUP_CURVE);
+	openssl_bignum_bits(program, FIELD_KEY_BITS, GROUP_ORDER);
 }
 
-/* The argument is the size of a key to be made, or has it at the rule's value. */
+/* The argument is the size of a key to be made. */
 void openssl_bits(struct program *program)
 {
-	if (program->rule->value)
-		step(program, OP(LOAD32), NUMBER, KEY, program->rule->value);
-	else
-		step(program, OP(INT), NUMBER, KEY, 0);
+	step(program, OP(INT), NUMBER, KEY, 0);
 	step_field(program, FIELD_KEY_BITS, NUMBER);
+}
+
+void openssl_keygen_bits(struct program *program)
+{
+	read_member(program, FIELD_KEY_BITS, KEY, RSA_KEYGEN_BITS);
 }
 
 void openssl_cipher_key(struct program *program)
 {
-	step_follow(program, OBJECT, KEY, 0);
-	step_load_field(program, FIELD_KEY_BYTES, OP(LOAD32), OBJECT, EVP_CIPHER_KEY_SIZE);
+	step_follow(program, OBJECT, KEY, AT(CIPHER_CTX_CIPHER));
+	read_member(program, FIELD_KEY_BYTES, OBJECT, CIPHER_KEY_SIZE);
 }
 
-static void parameter_set(struct program *program, int set, int nid)
+/* A post-quantum key points to its set, which has a NID. */
+static void parameter_set(struct program *program, enum member set, enum member nid)
 {
-	step_follow(program, OBJECT, KEY, 0);
-	step_follow(program, OBJECT, OBJECT, set);
-	step_load_field(program, FIELD_PARAMETER_SET, OP(LOAD32), OBJECT, nid);
+	if (AT(set) < 0 || !find_key(program))
+		return;
+	step_follow(program, OBJECT, OBJECT, AT(set));
+	read_member(program, FIELD_PARAMETER_SET, OBJECT, nid);
 }
 
 void openssl_ml_kem(struct program *program)
@@ -117,18 +116,17 @@ void openssl_ml_kem(struct program *program)
 
 void openssl_ml_dsa(struct program *program)
 {
-	parameter_set(program, ML_DSA_KEY_SET, DSA_SET_NID);
+	parameter_set(program, ML_DSA_KEY_SET, ML_DSA_SET_NID);
 }
 
 void openssl_slh_dsa(struct program *program)
 {
-	parameter_set(program, SLH_DSA_KEY_SET, DSA_SET_NID);
+	parameter_set(program, SLH_DSA_KEY_SET, SLH_DSA_SET_NID);
 }
 
 void openssl_ml_kem_keygen(struct program *program)
 {
-	find_key(program);
-	step_load_field(program, FIELD_PARAMETER_SET, OP(LOAD32), OBJECT, ML_KEM_KEYGEN_NID);
+	read_member(program, FIELD_PARAMETER_SET, KEY, ML_KEM_KEYGEN_NID);
 }
 
 /* Each set has a function of its own. */
@@ -140,7 +138,7 @@ void openssl_named_set(struct program *program)
 /* A setting: where the context has it, and the first two bytes of its parameter's name. */
 struct setting {
 	enum field field;
-	int offset;
+	enum member member;
 	const char *name;
 };
 
@@ -148,7 +146,7 @@ struct setting {
 static void read_settings(struct program *program, const struct setting *settings, size_t nr)
 {
 	for (size_t i = 0; i < nr; i++)
-		step_load_field(program, settings[i].field, OP(LOAD32), KEY, settings[i].offset);
+		read_member(program, settings[i].field, KEY, settings[i].member);
 	step_ends(program, step(program, OP(ADD), POINTER, argument(program, 4), 0));
 	for (int at = 0; at < MAX_PARAMS * PARAM_SIZE; at += PARAM_SIZE) {
 		size_t no_integer;
@@ -192,7 +190,9 @@ void openssl_argon2(struct program *program)
 		{ FIELD_COST, ARGON2_PASSES, "iter" }, { FIELD_MEMORY, ARGON2_MEMORY, "memcost" },
 	};
 
-	step(program, OP(LOAD32), NUMBER, KEY, ARGON2_TYPE);
+	if (AT(ARGON2_TYPE) < 0)
+		return;
+	step(program, OP(LOAD32), NUMBER, KEY, AT(ARGON2_TYPE));
 	step(program, OP(ADD), NUMBER, NUMBER, KDF_ARGON2D);
 	step_field(program, FIELD_KDF, NUMBER);
 	read_settings(program, settings, 2);

@@ -1,21 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Most algorithms have no exported name. We take their addresses from a provider's
- * dispatch tables, whose form is OpenSSL's public ABI and which survive stripping.
+ * Most algorithms have no exported name. We take their addresses from a provider's tables.
  */
 #include <fnmatch.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/util.h"
 #include "libs/names.h"
 #include "libs/openssl/openssl.h"
 
-/* Several tables have an algorithm of the same name. Their functions tell them apart. */
-enum table { ANY, KEYS, DECODER, SIGNATURE, EXCHANGE, OTHER };
-
 /* Sets of function numbers, as <openssl/core_dispatch.h> has them. */
-#define FN(number)		(1ULL << (number))
 #define DIGEST_UPDATE		FN(3)
 #define DIGEST_FINAL		FN(4)
 #define DIGEST_SQUEEZE		FN(14)
@@ -26,20 +20,16 @@ enum table { ANY, KEYS, DECODER, SIGNATURE, EXCHANGE, OTHER };
 #define RAND_SEED		(FN(3) | FN(6))
 #define RAND_GENERATE		FN(5)
 #define KEYS_GENERATE		FN(6)
-#define KEYS_LOAD_OR_CHECK	(FN(8) | FN(13) | FN(22) | KEYS_IMPORT)
-#define KEYS_IMPORT		FN(40)
+#define KEYS_LOAD_OR_CHECK	(FN(8) | FN(13) | FN(22) | FN(40))
 #define DECODE			FN(11)
 #define KDF_DERIVE		FN(5)
 #define SIGN			(FN(3) | FN(11))
 #define SIGN_FINAL		(FN(10) | FN(29))
 #define VERIFY			(FN(5) | FN(7) | FN(15))
 #define VERIFY_FINAL		(FN(14) | FN(32))
-#define SIGNATURE_DUPCTX	FN(17)
 #define ENCRYPT			FN(3)
 #define DECRYPT			FN(5)
-#define BEYOND_EXCHANGE		(FN(11) | FN(12))
 #define DERIVE			FN(3)
-#define MAX_FUNCTIONS		64
 
 #define HASH(names, counter)								\
 	{ names, ANY, DIGEST_UPDATE, UPDATE(counter, 0) },				\
@@ -54,18 +44,13 @@ enum table { ANY, KEYS, DECODER, SIGNATURE, EXCHANGE, OTHER };
 	{ names, OTHER, MAC_UPDATE, { counter, .length = 3 } },				\
 	{ names, OTHER, MAC_FINAL, { counter, PROBE(OP) } }
 
-/* Where a provider's context has its key. */
-#define SIGNING_KEY		16
-#define OTHER_KEY		8
-#define RSA_KEYGEN_BITS		24
-
 #define SIGNS(names, counter, ...)							\
 	{ names, SIGNATURE, SIGN | SIGN_FINAL, SLOW(counter, .output = 2, __VA_ARGS__) },\
 	{ names, SIGNATURE, VERIFY | VERIFY_FINAL, SLOW((counter) + 1, __VA_ARGS__) }
 
 #define HASH_THEN(counter, kind, ...)							\
 	{ counter, PUBLIC_KEY | PROBE(MESSAGE), .purpose = FOR_SIGNATURE, .context = 1,	\
-	  WITH(kind, 1, SIGNING_KEY), __VA_ARGS__ }
+	  WITHIN(kind), __VA_ARGS__ }
 
 #define SIGNS_HASH(names, counter, kind, how)						\
 	{ names, SIGNATURE, SIGN, HASH_THEN(counter, kind, .read = how, .output = 2) },	\
@@ -124,11 +109,11 @@ static const struct provided {
 	SIGNS_HASH("SM2", PAI_SM2_SIGN, ec, never_hashes),
 	SIGNS("ED25519*", PAI_ED25519_SIGN),
 	SIGNS("ED448*", PAI_ED448_SIGN),
-	SIGNS("ML-DSA-*", PAI_ML_DSA_SIGN, WITH(ml_dsa, 1, 0)),
-	SIGNS("SLH-DSA-*", PAI_SLH_DSA_SIGN, WITH(slh_dsa, 1, 0)),
-	ENCRYPTS("RSA", PAI_RSA_ENC, WITH(rsa, 1, OTHER_KEY)),
-	ENCRYPTS("SM2", PAI_SM2_ENC, WITH(ec, 1, OTHER_KEY)),
-	ENCRYPTS("ML-KEM-*", PAI_ML_KEM_ENCAP, WITH(ml_kem, 1, 0)),
+	SIGNS("ML-DSA-*", PAI_ML_DSA_SIGN, WITHIN(ml_dsa)),
+	SIGNS("SLH-DSA-*", PAI_SLH_DSA_SIGN, WITHIN(slh_dsa)),
+	ENCRYPTS("RSA", PAI_RSA_ENC, WITHIN(rsa)),
+	ENCRYPTS("SM2", PAI_SM2_ENC, WITHIN(ec)),
+	ENCRYPTS("ML-KEM-*", PAI_ML_KEM_ENCAP, WITHIN(ml_kem)),
 	{ "*MLKEM*", OTHER, ENCRYPT | DECRYPT, SERVES(HYBRID) },
 	{ "*MLKEM*", KEYS, KEYS_GENERATE, SERVES(HYBRID) },
 
@@ -138,13 +123,14 @@ static const struct provided {
 	{ "TLS1-PRF", OTHER, KDF_DERIVE, SERVES(KDF) },
 	{ "*KDF*", OTHER, KDF_DERIVE, SERVES(KDF) },
 
+	{ "RSA", KEYS, KEYS_GENERATE, SLOW(PAI_RSA_KEYGEN, WITH(keygen_bits, 1)) },
 	{ "X25519", KEYS, KEYS_GENERATE, SLOW(PAI_X25519_KEYGEN) },
 	{ "X448", KEYS, KEYS_GENERATE, SLOW(PAI_X448_KEYGEN) },
 	{ "ED25519", KEYS, KEYS_GENERATE, SLOW(PAI_ED25519_KEYGEN) },
 	{ "ED448", KEYS, KEYS_GENERATE, SLOW(PAI_ED448_KEYGEN) },
-	{ "ML-KEM-*", KEYS, KEYS_GENERATE, SLOW(PAI_ML_KEM_KEYGEN, WITH(ml_kem_keygen, 1, 0)) },
-	{ "ML-DSA-*", KEYS, KEYS_GENERATE, SLOW(PAI_ML_DSA_KEYGEN, WITH(named_set, 0, 0)) },
-	{ "SLH-DSA-*", KEYS, KEYS_GENERATE, SLOW(PAI_SLH_DSA_KEYGEN, WITH(named_set, 0, 0)) },
+	{ "ML-KEM-*", KEYS, KEYS_GENERATE, SLOW(PAI_ML_KEM_KEYGEN, WITH(ml_kem_keygen, 1)) },
+	{ "ML-DSA-*", KEYS, KEYS_GENERATE, SLOW(PAI_ML_DSA_KEYGEN, WITH(named_set, 0)) },
+	{ "SLH-DSA-*", KEYS, KEYS_GENERATE, SLOW(PAI_SLH_DSA_KEYGEN, WITH(named_set, 0)) },
 	/* These keys are hashed or expanded as they are loaded. */
 	{ "ED[24]*", KEYS, KEYS_LOAD_OR_CHECK, SETUP },
 	{ "*-DSA-*", KEYS, KEYS_LOAD_OR_CHECK, SETUP },
@@ -162,120 +148,73 @@ static const struct provided {
 	IN_FIPS("SHA2-2*", ANY, DIGEST_FINAL, FINAL(PAI_SHA256, 0, openssl_sha256, .context = 1)),
 	IN_FIPS("SHA2-[35]*", ANY, DIGEST_FINAL,
 		FINAL(PAI_SHA512, 0, openssl_sha512, .context = 1)),
-	IN_FIPS("DH", EXCHANGE, DERIVE, SLOW(PAI_DH, .output = 2, WITH(dh, 1, OTHER_KEY))),
-	IN_FIPS("RSA", KEYS, KEYS_GENERATE, SLOW(PAI_RSA_KEYGEN, WITH(bits, 1, RSA_KEYGEN_BITS))),
-	IN_FIPS("DSA", KEYS, KEYS_GENERATE, SLOW(PAI_DSA_KEYGEN, WITH(dsa_parameters, 1, 8))),
+	IN_FIPS("DH", EXCHANGE, DERIVE, SLOW(PAI_DH, .output = 2, WITHIN(dh))),
+	IN_FIPS("DSA", KEYS, KEYS_GENERATE, SLOW(PAI_DSA_KEYGEN, WITH(dsa_parameters, 1))),
 };
 
-struct scan {
-	struct plan *plan;
-	bool fips;
-	struct section strings, tables;
-	struct leads leads;
-	bool found[ARRAY_SIZE(provided)];
-};
-
-/* Reads an array of { number, function } that ends with 0. Returns the set of numbers. */
-static __u64 read_dispatch(const struct scan *scan, __u64 at, __u64 function[MAX_FUNCTIONS])
+/* False if the rule would have to read what was not found. */
+static bool can_read(struct copy *copy, const struct rule *rule)
 {
-	__u64 has = 0;
+	const int *at = copy->layout->at;
 
-	for (int i = 0; i < MAX_FUNCTIONS; i++, at += 16) {
-		__u32 number = section_word(&scan->tables, at);
-
-		if (!number)
-			return has;
-		if (number < MAX_FUNCTIONS) {
-			has |= FN(number);
-			function[number] = section_word(&scan->tables, at + 8);
-		}
-	}
-	return 0;
+	if (rule->read != openssl_keccak && rule->read != openssl_squeeze)
+		return true;
+	if (at[KECCAK_BLOCK_SIZE] >= 0 && at[KECCAK_PAD] >= 0 &&
+	    (rule->read == openssl_keccak || at[KECCAK_STATE] >= 0))
+		return true;
+	openssl_caveat(copy, "SHA-3 is not counted: the layout of its context was not found");
+	return false;
 }
 
-static enum table table_of_algorithm(const char *properties, __u64 has)
+/* False if there is no such function. @key is where a context has its key. */
+static bool add_provided(struct copy *copy, const struct provided *wanted, int key)
 {
-	if (strstr(properties, "input=der"))
-		return DECODER;
-	if (has & KEYS_IMPORT)
-		return KEYS;
-	if (has & SIGNATURE_DUPCTX)
-		return SIGNATURE;
-	return has & BEYOND_EXCHANGE ? OTHER : EXCHANGE;
-}
+	struct rule rule = wanted->rule;
+	bool found = false;
 
-static void add_provided(struct scan *scan, size_t index, const char *name, __u64 address)
-{
-	struct rule rule = provided[index].rule;
-
-	if (rule.describe == openssl_named_set)
-		rule.value = parameter_set_by_name(name);
+	if (rule.value == SOMEWHERE)
+		rule.value = key;
 	/* For a MAC this would hide the next HMAC or CMAC, which is jumped to from there. */
 	if ((rule.flags & PUBLIC_KEY) == PUBLIC_KEY)
 		rule.jumps |= TO_EXPORTED;
-	scan->found[index] |= plan_add(scan->plan, address, &rule);
-}
+	for (size_t i = 0; i < copy->nr_algorithms; i++) {
+		const struct algorithm *algorithm = &copy->algorithms[i];
+		__u64 has = algorithm->has & wanted->functions;
 
-static void note_leads(struct leads *leads, const char *name, enum table table,
-		       const __u64 *function)
-{
-	if (table == OTHER && !strcmp(name, "HMAC")) {
-		leads->hmac_init = function[4];
-		leads->hmac_update = function[5];
-		leads->hmac_final = function[6];
-	} else if (table == OTHER && !strcmp(name, "CMAC")) {
-		leads->cmac_update = function[5];
-		leads->cmac_final = function[6];
-	} else if (table == OTHER && !strcmp(name, "PBKDF2")) {
-		leads->pbkdf2 = function[5];
-	} else if (table == EXCHANGE && !strcmp(name, "X25519")) {
-		leads->ecx_derive = function[3];
-	}
-}
-
-/* An OSSL_ALGORITHM begins with pointers to its names, its properties and its functions. */
-static void try_algorithm(struct scan *scan, __u64 at)
-{
-	const struct section *strings = &scan->strings, *tables = &scan->tables;
-	const char *names = section_string(strings, section_word(tables, at));
-	const char *properties = section_string(strings, section_word(tables, at + 8));
-	const char *provider = scan->fips ? "provider=fips" : "provider=default";
-	__u64 function[MAX_FUNCTIONS] = {}, has;
-	enum table table;
-	char name[32];
-
-	if (!names || !properties || strncmp(properties, provider, strlen(provider)) ||
-	    strstr(properties, "output=") || sscanf(names, "%31[^:]", name) != 1)
-		return;
-	has = read_dispatch(scan, section_word(tables, at + 16), function);
-	table = table_of_algorithm(properties, has);
-	if (table != DECODER && strstr(properties, "input="))
-		return;
-
-	note_leads(&scan->leads, name, table, function);
-	for (size_t i = 0; i < ARRAY_SIZE(provided); i++) {
-		const struct provided *wanted = &provided[i];
-
-		if ((wanted->table != ANY && wanted->table != table) || wanted->fips > scan->fips ||
-		    !(has & wanted->functions) || fnmatch(wanted->name, name, 0))
+		if ((wanted->table != ANY && wanted->table != algorithm->table) || !has ||
+		    fnmatch(wanted->name, algorithm->name, 0))
 			continue;
+		if (!can_read(copy, &rule))
+			return true;
+		if (rule.describe == openssl_named_set)
+			rule.value = parameter_set_by_name(algorithm->name);
 		for (int number = 0; number < MAX_FUNCTIONS; number++)
-			if (has & wanted->functions & FN(number))
-				add_provided(scan, i, name, function[number]);
+			if (has & FN(number))
+				found |= plan_add(copy->plan,
+						  algorithm_function(copy, algorithm, number), &rule);
 	}
+	return found;
 }
 
-const char *openssl_add_provided(struct plan *plan, bool fips)
+const char *openssl_add_provided(struct copy *copy)
 {
-	struct scan scan = {
-		plan, fips, image_section(plan->image, ".rodata"),
-		image_relocated(plan->image, ".data.rel.ro")
-	};
+	const struct provided *learnt = NULL;
+	int key = SOMEWHERE;
 
-	for (size_t offset = 0; offset < scan.tables.size; offset += 8)
-		try_algorithm(&scan, scan.tables.header.sh_addr + offset);
-	for (size_t i = 0; i < ARRAY_SIZE(provided); i++)
-		if (provided[i].required && provided[i].fips <= fips && !scan.found[i])
-			return provided[i].name;
-	return openssl_add_hidden(plan, &scan.leads, fips);
+	for (const struct provided *wanted = provided; wanted < provided + ARRAY_SIZE(provided);
+	     wanted++) {
+		if (wanted->fips > copy->layout->fips)
+			continue;
+		if (wanted->rule.value == SOMEWHERE &&
+		    (!learnt || learnt->table != wanted->table || strcmp(learnt->name, wanted->name))) {
+			key = openssl_learn_key(copy, wanted->name, wanted->table);
+			learnt = wanted;
+		}
+		if (!add_provided(copy, wanted, key) && wanted->required)
+			return wanted->name;
+	}
+	if (openssl_provided(copy, "*", SIGNATURE, SIGN_MESSAGE_INIT) &&
+	    copy->layout->at[SIGNATURE_OPERATION] < 0)
+		return "the kind of a signature's input";
+	return openssl_add_hidden(copy);
 }
