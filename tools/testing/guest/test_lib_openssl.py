@@ -13,7 +13,7 @@ import pai
 import test_user_algorithms as cases
 from feeding import LIBCRYPTO, SYSTEM, Feed, Worker, build
 from test_user_algorithms import MESSAGES, N, bare
-from test_user_coverage import findings
+from test_user_coverage import coverage, mapped
 from test_user_details import parameters, report_of_orders, unexpected
 
 STATIC = Path(shutil.which("ssl-work-static"))
@@ -71,10 +71,12 @@ def swapped(contents, one, other):
 def test_a_build_that_does_not_check_out_is_a_gap(tmp_path):
     crypto, ssl = (SYSTEM / LIBCRYPTO).read_bytes(), (SYSTEM / "libssl.so.3").read_bytes()
     version = re.search(rb"OpenSSL 3\.5\.\d+", crypto)[0].decode()
-    assert findings(tmp_path, {
-        "getter": swapped(crypto, b"HMAC_CTX_get_md", b"OpenSSL_version"),
-        "stripped": STATIC.read_bytes().replace(b"\0.symtab\0", b"\0.hidden\0"),
-    }) == {
+    with mapped(tmp_path, {
+            "getter": swapped(crypto, b"HMAC_CTX_get_md", b"OpenSSL_version"),
+            "stripped": STATIC.read_bytes().replace(b"\0.symtab\0", b"\0.hidden\0")}):
+        uses = coverage(f"--pid {os.getpid()}")["libraries"]
+    assert {Path(use["path"]).name: (use["library"], use["reason"])
+            for use in uses if use["library"].startswith("OpenSSL")} == {
         "getter": (version, "the member that HMAC_CTX_get_md reads was not found"),
         "stripped": (version, "it is linked in statically, and has no symbols"),
     }

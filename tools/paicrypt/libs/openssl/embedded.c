@@ -40,7 +40,6 @@ static bool has_prefix(const char *name, const char *const *prefix)
 	return *prefix;
 }
 
-/* A name with a dot is that of a part, which may have been moved far away. */
 static void for_each_function(struct copy *copy, visit_symbol *visit, void *data)
 {
 	struct image *image = copy->plan->image;
@@ -53,7 +52,7 @@ static void for_each_function(struct copy *copy, visit_symbol *visit, void *data
 	for (int i = 0; gelf_getsym(symbols.data, i, &symbol); i++) {
 		const char *name = section_string(&names, names.header.sh_addr + symbol.st_name);
 
-		if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && !strchr(name, '.') &&
+		if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
 		    image_code_offset(image, symbol.st_value))
 			visit(copy, name, &symbol, data);
 	}
@@ -65,9 +64,21 @@ static void include(struct stretch *stretch, __u64 start, __u64 end)
 	stretch->end = MAX(stretch->end, end);
 }
 
+/* A function's rare cases, which the linker puts before the program's own code. */
+static bool is_cold(const char *name)
+{
+	return strstr(name, ".cold");
+}
+
 static void include_named(struct copy *copy, const char *name, const GElf_Sym *symbol, void *data)
 {
-	if (has_prefix(name, prefixes))
+	if (has_prefix(name, prefixes) && !is_cold(name))
+		include(data, symbol->st_value, symbol->st_value + 1);
+}
+
+static void include_any(struct copy *copy, const char *name, const GElf_Sym *symbol, void *data)
+{
+	if (symbol->st_size)
 		include(data, symbol->st_value, symbol->st_value + 1);
 }
 
@@ -81,6 +92,15 @@ static void include_provided(struct copy *copy, struct stretch *stretch)
 				include(stretch, start, start + 1);
 		}
 	}
+}
+
+/* These frames are only for include_called(), and the mark keeps a function out there. */
+static void keep_out(struct copy *copy, const char *name, const GElf_Sym *symbol, void *data)
+{
+	struct function *function = frames_function(plan_frames(copy->plan), symbol->st_value);
+
+	if (function && is_cold(name))
+		function->flags = PAI_CRYPTO_FRAME_HIDES;
 }
 
 /* The functions near its ends, whole, and those that they call. */
@@ -99,7 +119,8 @@ static void include_called(struct plan *plan, struct stretch *stretch)
 		find_targets(plan, start, true, &targets);
 		find_targets(plan, start, false, &targets);
 		for (size_t j = 0; j < targets.nr; j++)
-			include(stretch, targets.function[j]->start, targets.function[j]->end);
+			if (!targets.function[j]->flags)
+				include(stretch, targets.function[j]->start, targets.function[j]->end);
 	}
 }
 
@@ -143,7 +164,7 @@ static void mark_state_machine(struct copy *copy)
 
 bool openssl_narrow(struct copy *copy)
 {
-	struct stretch stretch = { -1ULL, 0 };
+	struct stretch stretch = { -1ULL, 0 }, all = stretch;
 
 	if (!image_code_offset(copy->plan->image, openssl_function(copy, "EVP_DigestInit_ex")))
 		return false;
@@ -151,7 +172,12 @@ bool openssl_narrow(struct copy *copy)
 	include_provided(copy, &stretch);
 	if (stretch.start >= stretch.end)
 		return false;
-	set_code(copy->plan, stretch.start - MIN(stretch.start, MARGIN), stretch.end + MARGIN);
+	/* The stubs by which it calls other files have no symbols, and come before all that do. */
+	for_each_function(copy, include_any, &all);
+	include(&all, stretch.start, stretch.end);
+	set_code(copy->plan, stretch.start - MIN(stretch.start - all.start, MARGIN),
+		 stretch.end + MARGIN);
+	for_each_function(copy, keep_out, NULL);
 	include_called(copy->plan, &stretch);
 	set_code(copy->plan, stretch.start, stretch.end);
 	for_each_function(copy, mark_function, NULL);

@@ -137,7 +137,7 @@ REGISTER_LIBRARY(openssl);
 /* A program that uses the shared library may have the text of its version, or name a provider. */
 static bool is_embedded(struct image *image)
 {
-	if (!image_contains(image, ".rodata", "OpenSSL "))
+	if (uncounted_by_name(image->soname) || !image_contains(image, ".rodata", "OpenSSL "))
 		return false;
 	if (image_contains(image, ".rodata", DEFAULT_PROVIDER))
 		return image_contains(image, ".rodata", "provider=default,fips=");
