@@ -19,7 +19,7 @@ static const char *const prefixes[] = {
 	"PEM_", "PKCS", "CMS_", "OCSP_", "RAND_", "RSA_", "DSA_", "DH_", "EC_", "ECDSA_", "ECDH_",
 	"HMAC", "CMAC_", "SHA1_", "SHA256_", "SHA512_", "MD2_", "MD4_", "MD5_", "MDC2_",
 	"RIPEMD160_", "WHIRLPOOL_", "AES_", "DES_", "BF_", "CAST_", "RC2_", "RC4", "IDEA_", "SEED_",
-	"Camellia_", NULL
+	"Camellia_", "TLS_", "TLSv1_", "DTLS", "ssl3_", "tls1_", "dtls1_", NULL
 };
 
 /* One of these is on the stack whenever libssl is. */
