@@ -84,7 +84,8 @@ bool code_passes_third(const __u8 *code, size_t at, size_t size, __u16 number)
 {
 	const __u8 mov[] = { 0xba, number, number >> 8, 0, 0 };
 
-	return code[at] == mov[0] && at + sizeof(mov) <= size && !memcmp(code + at, mov, sizeof(mov));
+	return code[at] == mov[0] && at + sizeof(mov) <= size &&
+	       !memcmp(code + at, mov, sizeof(mov));
 }
 
 /* A push, or a direct jump with or without a condition. */

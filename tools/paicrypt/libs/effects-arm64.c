@@ -44,8 +44,8 @@ static __u64 run_of_ones(__u32 word)
 
 static void with_immediate(__u32 word, __u64 address, struct effects *effects)
 {
-	__u64 wide = (__u64)BITS(5, 16) << 16 * BITS(21, 2), near = BITS(10, 12) << 12 * BITS(22, 1);
-	__u64 far = SIGNED(5, 19) * 4 + BITS(29, 2);
+	__u64 wide = (__u64)BITS(5, 16) << 16 * BITS(21, 2);
+	__u64 near = BITS(10, 12) << 12 * BITS(22, 1), far = SIGNED(5, 19) * 4 + BITS(29, 2);
 
 	if (IS(0x1f000000, 0x10000000)) {		/* ADR, ADRP */
 		effects_move(effects, 8, TARGET, REG_ZERO,
@@ -54,15 +54,14 @@ static void with_immediate(__u32 word, __u64 address, struct effects *effects)
 		effects_move(effects, SIZE, BITS(29, 1) ? TARGET : BITS(0, 5), BITS(5, 5),
 			     BITS(30, 1) ? -near : near);
 	} else if (IS(0x7f800000, 0x72800000)) {	/* MOVK */
-		effects_add(effects, (struct effect){ EFFECT_AND, SIZE, TARGET, TARGET, REG_ZERO,
-						      ~(0xffffULL << 16 * BITS(21, 2)) });
-		effects_add(effects,
-			    (struct effect){ EFFECT_OR, SIZE, TARGET, TARGET, REG_ZERO, wide });
+		EFFECTS_ADD(effects, EFFECT_AND, SIZE, TARGET, TARGET, REG_ZERO,
+			    ~(0xffffULL << 16 * BITS(21, 2)));
+		EFFECTS_ADD(effects, EFFECT_OR, SIZE, TARGET, TARGET, REG_ZERO, wide);
 	} else if (IS(0x1f800000, 0x12800000)) {	/* MOVZ, MOVN */
 		effects_move(effects, SIZE, TARGET, REG_ZERO, BITS(30, 1) ? wide : ~wide);
 	} else if (IS(0xffc08000, 0x12000000) || IS(0xffc00000, 0x92400000)) {	/* AND */
-		effects_add(effects, (struct effect){ EFFECT_AND, SIZE, BITS(0, 5), SOURCE(5),
-						      REG_ZERO, run_of_ones(word) });
+		EFFECTS_ADD(effects, EFFECT_AND, SIZE, BITS(0, 5), SOURCE(5), REG_ZERO,
+			    run_of_ones(word));
 	} else if (IS(0x3f800000, 0x13000000)) {	/* UBFM, SBFM */
 		bit_field(word, effects);
 	} else {
@@ -74,6 +73,8 @@ static void with_registers(__u32 word, struct effects *effects)
 {
 	struct effect effect = { EFFECT_ADD, SIZE, TARGET, SOURCE(5), SOURCE(16), 0, BITS(10, 6) };
 
+	if (IS(0x1fe00000, 0x1a400000))			/* CCMP */
+		return;
 	if (IS(0x7fe0ffe0, 0x2a0003e0)) {		/* MOV */
 		effect.kind = EFFECT_ADD;
 	} else if (IS(0x1fe00000, 0x0b000000)) {	/* ADD, SUB */
@@ -81,8 +82,6 @@ static void with_registers(__u32 word, struct effects *effects)
 	} else if (IS(0x7fe00c00, 0x1a800000)) {	/* CSEL */
 		effect.kind = EFFECT_EITHER;
 		effect.shift = 0;
-	} else if (IS(0x1fe00000, 0x1a400000)) {	/* CCMP */
-		return;
 	} else {
 		effect.a = REG_UNKNOWN;
 	}
@@ -151,10 +150,9 @@ static void with_vectors(__u32 word, struct effects *effects)
 		effects_move(effects, 8, to + BITS(20, 1), from + BITS(14, 1), 0);
 	} else {
 		for (int half = 0; half < 2; half++)	/* USHR Vd.2D */
-			effects_add(effects, (struct effect){
-				EFFECT_SHIFT, 8, to + half,
-				IS(0xffc0fc00, 0x6f400400) ? from + half : REG_UNKNOWN, REG_ZERO,
-				64 - BITS(16, 6) });
+			EFFECTS_ADD(effects, EFFECT_SHIFT, 8, to + half,
+				    IS(0xffc0fc00, 0x6f400400) ? from + half : REG_UNKNOWN,
+				    REG_ZERO, 64 - BITS(16, 6));
 		/* A conversion, a UMOV or an SMOV may write to a general register. */
 		if (IS(0x5f20fc00, 0x1e200000) || IS(0xbfe0ec00, 0x0e002c00))
 			effects_forget(effects, TARGET);
@@ -186,17 +184,16 @@ size_t effects_of(const __u8 code[LONGEST_INSTRUCTION], __u64 address, struct ef
 	__u32 word;
 
 	memcpy(&word, code, sizeof(word));
-	if (IS(0x1c000000, 0x10000000)) {
+	if (IS(0x1c000000, 0x10000000))
 		with_immediate(word, address, effects);
-	} else if (IS(0x0e000000, 0x0a000000)) {
+	else if (IS(0x0e000000, 0x0a000000))
 		with_registers(word, effects);
-	} else if (IS(0x0a000000, 0x08000000)) {
+	else if (IS(0x0a000000, 0x08000000))
 		with_memory(word, effects);
-	} else if (IS(0x0e000000, 0x0e000000)) {
+	else if (IS(0x0e000000, 0x0e000000))
 		with_vectors(word, effects);
-	} else if (!control(word, address, effects)) {
+	else if (!control(word, address, effects))
 		return 0;
-	}
 	return sizeof(word);
 }
 

@@ -44,15 +44,16 @@ struct instruction {
  * What follows each opcode of the first two maps: nothing (.), a byte (b), a word (w) or a
  * quad (q) as the operands' size allows; operands (m), and then a byte (B) or a word (W).
  */
-static const char forms[] =
-	"mmmmbw  mmmmbw  mmmmbw  mmmmbw  mmmmbw  mmmmbw  mmmmbw  mmmmbw  "
-	"                ................   m    wWbB    bbbbbbbbbbbbbbbb"
-	"BW Bmmmmmmmm m  .       ..          ..  bw..    bbbbbbbbqqqqqqqq"
-	"BB .  BW .      mmmm                    ww b          mm      mm"
-	"             m  mmmmmmmmm     mm        mmmmmmmm                "
-	"mmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmBBBBmmm.      mm"
-	"wwwwwwwwwwwwwwwwmmmmmmmmmmmmmmmm   m       m   mmm m  mmm Bmmmmm"
-	"mmB BBB ........mmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmm ";
+static const char forms[][17] = {
+	"mmmmbw  mmmmbw  ", "mmmmbw  mmmmbw  ", "mmmmbw  mmmmbw  ", "mmmmbw  mmmmbw  ",
+	"                ", "................", "   m    wWbB    ", "bbbbbbbbbbbbbbbb",
+	"BW Bmmmmmmmm m  ", ".       ..      ", "    ..  bw..    ", "bbbbbbbbqqqqqqqq",
+	"BB .  BW .      ", "mmmm            ", "        ww b    ", "      mm      mm",
+	"             m  ", "mmmmmmmmm     mm", "        mmmmmmmm", "                ",
+	"mmmmmmmmmmmmmmmm", "mmmmmmmmmmmmmmmm", "mmmmmmmmmmmmmmmm", "BBBBmmm.      mm",
+	"wwwwwwwwwwwwwwww", "mmmmmmmmmmmmmmmm", "   m       m   m", "mm m  mmm Bmmmmm",
+	"mmB BBB ........", "mmmmmmmmmmmmmmmm", "mmmmmmmmmmmmmmmm", "mmmmmmmmmmmmmmm ",
+};
 
 static __s64 take(struct instruction *in, int size)
 {
@@ -150,17 +151,18 @@ static void set_other(struct instruction *in, int from, __u64 plus)
 /* Returns the register with the result; REG_ZERO after a comparison. */
 static int calculate(struct instruction *in, int operation, int a, int b)
 {
-	static const int kinds[] = { EFFECT_ADD, EFFECT_OR, -1, -1, EFFECT_AND, EFFECT_SUBTRACT, -1 };
+	static const int kinds[] = {
+		EFFECT_ADD, EFFECT_OR, -1, -1, EFFECT_AND, EFFECT_SUBTRACT, -1
+	};
 
 	if (operation == 7)
 		return REG_ZERO;
 	if (operation == 6 && a == b)
 		effects_move(in->effects, 8, REG_SCRATCH, REG_ZERO, 0);
 	else if (kinds[operation] < 0)
-		return REG_UNKNOWN;
+		effects_forget(in->effects, REG_SCRATCH);
 	else
-		effects_add(in->effects, (struct effect){ kinds[operation], in->size, REG_SCRATCH,
-							  a, b, in->number });
+		EFFECTS_ADD(in->effects, kinds[operation], in->size, REG_SCRATCH, a, b, in->number);
 	return REG_SCRATCH;
 }
 
@@ -213,12 +215,11 @@ static bool pack(struct instruction *in, int vector, int other)
 		effects_move(effects, 8, vector + 1, other, 0);
 	} else if (in->opcode == 0x162 && vector != other) {	/* punpckldq */
 		effects_move(effects, 4, vector, vector, 0);
-		effects_add(effects, (struct effect){ EFFECT_OR, 8, vector, vector, other, 0, 32 });
+		EFFECTS_ADD(effects, EFFECT_OR, 8, vector, vector, other, 0, 32);
 		effects_forget(effects, vector + 1);
 	} else if (in->opcode == 0x173 && in->reg == 2) {	/* psrlq */
 		for (int half = other; half < other + 2; half++)
-			effects_add(effects, (struct effect){ EFFECT_SHIFT, 8, half, half, REG_ZERO,
-							      in->number });
+			EFFECTS_ADD(effects, EFFECT_SHIFT, 8, half, half, REG_ZERO, in->number);
 	} else {
 		return false;
 	}
@@ -333,8 +334,8 @@ static void data(struct instruction *in)
 		in->place.reg = in->reg;
 		return effects_add(in->effects, in->place);
 	case 0x140 ... 0x14f:
-		return effects_add(in->effects, (struct effect){ EFFECT_EITHER, in->size, in->reg,
-								 in->reg, fetch(in, in->size) });
+		return EFFECTS_ADD(in->effects, EFFECT_EITHER, in->size, in->reg, in->reg,
+				   fetch(in, in->size));
 	case 0x84 ... 0x85: case 0x1a3:
 		fetch(in, in->size);
 		return;
@@ -372,7 +373,8 @@ size_t effects_of(const __u8 code[LONGEST_INSTRUCTION], __u64 address, struct ef
 	int form;
 
 	take_opcode(&in);
-	form = in.opcode < MAP(2) ? forms[in.opcode] : in.opcode < MAP(3) ? 'm' : 'B';
+	form = in.opcode < MAP(2) ? forms[in.opcode / 16][in.opcode % 16] :
+	       in.opcode < MAP(3) ? 'm' : 'B';
 	if (form == ' ')
 		return 0;
 	in.reg = (in.opcode & 7) | (in.rex & 1) << 3;

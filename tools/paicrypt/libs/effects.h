@@ -60,6 +60,9 @@ struct effects {
 	size_t nr;
 };
 
+/* Takes the members of a struct effect. */
+#define EFFECTS_ADD(effects, ...) effects_add(effects, (struct effect){ __VA_ARGS__ })
+
 static inline void effects_add(struct effects *effects, struct effect effect)
 {
 	effects->effect[effects->nr++] = effect;
@@ -67,7 +70,7 @@ static inline void effects_add(struct effects *effects, struct effect effect)
 
 static inline void effects_move(struct effects *effects, int size, int to, int from, __u64 plus)
 {
-	effects_add(effects, (struct effect){ EFFECT_ADD, size, to, from, REG_ZERO, plus });
+	EFFECTS_ADD(effects, EFFECT_ADD, size, to, from, REG_ZERO, plus);
 }
 
 static inline void effects_forget(struct effects *effects, int reg)
@@ -78,7 +81,7 @@ static inline void effects_forget(struct effects *effects, int reg)
 /* @base is REG_ZERO, or REG_UNKNOWN if the target is computed. */
 static inline void effects_go(struct effects *effects, enum effect_kind kind, int base, __u64 to)
 {
-	effects_add(effects, (struct effect){ kind, 8, REG_SCRATCH, REG_ZERO, base, to });
+	EFFECTS_ADD(effects, kind, 8, REG_SCRATCH, REG_ZERO, base, to);
 }
 
 /* A load or a store, at the A + B of @place. One of 16 bytes takes both halves of a vector. */
@@ -86,9 +89,8 @@ static inline void effects_access(struct effects *effects, enum effect_kind kind
 				  struct effect place)
 {
 	for (int half = 0; half * 8 < size; half++)
-		effects_add(effects, (struct effect){ kind, size < 8 ? size : 8, reg + half, place.a,
-						      place.b, place.number + 8 * half,
-						      place.shift });
+		EFFECTS_ADD(effects, kind, size < 8 ? size : 8, reg + half, place.a, place.b,
+			    place.number + 8 * half, place.shift);
 }
 
 /* Adds those of the instruction at @address. Returns its length, or 0 if we do not know it. */

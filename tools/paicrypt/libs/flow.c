@@ -142,22 +142,22 @@ static struct value load(struct flow *flow, const struct way *way, struct value 
 	return behind(from, size);
 }
 
-static void store(struct flow *flow, struct way *way, struct value to, struct value value,
+static void store(struct flow *flow, struct way *way, struct value to, struct value what,
 		  size_t size)
 {
 	int slot = -1;
 
 	if (behind(to, size).root)
-		note(flow, FACT_STORE, narrow(value, size), behind(to, size));
+		note(flow, FACT_STORE, narrow(what, size), behind(to, size));
 	for (int i = 0; to.root == ROOT_STACK && i < NR_SLOTS; i++) {
 		if (way->slots[i].offset == to.plus)
 			way->slots[i].value = (struct value){};
 		if (!way->slots[i].value.root)
 			slot = i;
 	}
-	if (slot >= 0 && value.root) {
+	if (slot >= 0 && what.root) {
 		way->slots[slot].offset = to.plus;
-		way->slots[slot].value = narrow(value, size);
+		way->slots[slot].value = narrow(what, size);
 	}
 }
 
@@ -177,9 +177,10 @@ static bool may_visit(struct call *call, __u64 address)
 static void queue(struct call *call, const struct way *way, __u64 address)
 {
 	struct way *new = &call->ways[call->queued % MAX_WAYS];
+	const struct function *only = call->function;
 
 	if (call->queued - call->taken == MAX_WAYS || !may_visit(call, address) ||
-	    (call->function && frames_around(plan_frames(call->flow->plan), address) != call->function))
+	    (only && (address < only->start || address >= only->end)))
 		return;
 	*new = *way;
 	new->address = address;
@@ -213,7 +214,8 @@ static bool make_call(struct call *call, struct way *way, struct value target, _
 			callee.regs[arguments[i]] = value;
 		concerned |= is_path(value);
 		if (concerned)
-			note(call->flow, FACT_PASS, callee.regs[arguments[i]], VALUE_ARGUMENT(i + 1));
+			note(call->flow, FACT_PASS, callee.regs[arguments[i]],
+			     VALUE_ARGUMENT(i + 1));
 	}
 	if (concerned && call->depth > 0 && target.root && frames_function(frames, target.plus))
 		result = follow(call->flow, &callee, call->depth - 1, false);
@@ -453,9 +455,9 @@ void flow_made(const struct flow *flow, __u8 *bytes, size_t size)
 	for (const struct fact *fact = flow->facts; fact < flow->facts + flow->nr; fact++) {
 		const struct value *place = &fact->place;
 
-		if (fact->kind == FACT_STORE && fact->value.root == ROOT_NUMBER && fact->value.plus &&
-		    place->loads == 1 && place->at[0] + (size_t)place->size <= size &&
-		    is_returned(flow, place->root))
+		if (fact->kind == FACT_STORE && fact->value.root == ROOT_NUMBER &&
+		    fact->value.plus && place->loads == 1 &&
+		    place->at[0] + (size_t)place->size <= size && is_returned(flow, place->root))
 			memcpy(bytes + place->at[0], &fact->value.plus, place->size);
 	}
 }

@@ -7,7 +7,7 @@
  * Sources: tools/paicrypt/libs/library.c tools/paicrypt/libs/uncounted.c
  * Sources: tools/paicrypt/libs/plan.c tools/paicrypt/libs/rule.c tools/paicrypt/libs/code.c
  * Sources: tools/paicrypt/libs/find.c tools/paicrypt/libs/names.c tools/paicrypt/libs/constants.c
- * Sources: tools/paicrypt/sys/sandbox.c
+ * Sources: tools/paicrypt/sys/sandbox.c tools/paicrypt/libs/flow.c tools/paicrypt/libs/effects-*.c
  * Flags: -Ibuild/amd64/paicrypt
  * Libs: -ldw -lelf -lseccomp
  */

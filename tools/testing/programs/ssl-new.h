@@ -28,7 +28,7 @@ static void squeeze(void)
 	EVP_MD_CTX_free(ctx);
 }
 
-static EVP_MAC_CTX *mac;
+static struct evp_mac_ctx_st *mac;
 
 static void mac_setup(void)
 {

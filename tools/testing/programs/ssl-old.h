@@ -12,6 +12,20 @@
 #define EVP_PKEY_CTX_set_group_name(ctx, group)						\
 	(*(group) == 'P' ? EVP_PKEY_CTX_set_ec_paramgen_curve_nid(ctx, NID_X9_62_prime256v1) :	\
 			   EVP_PKEY_CTX_set_dh_nid(ctx, NID_ffdhe2048))
+#define EVP_DigestSignInit_ex			start_signing
+#define EVP_DigestVerifyInit_ex			start_verifying
+
+static int start_signing(EVP_MD_CTX *ctx, EVP_PKEY_CTX **options, const char *hash, void *library,
+			 void *query, EVP_PKEY *with, void *settings)
+{
+	return EVP_DigestSignInit(ctx, options, EVP_get_digestbyname(hash), NULL, with);
+}
+
+static int start_verifying(EVP_MD_CTX *ctx, EVP_PKEY_CTX **options, const char *hash, void *library,
+			   void *query, EVP_PKEY *with, void *settings)
+{
+	return EVP_DigestVerifyInit(ctx, options, EVP_get_digestbyname(hash), NULL, with);
+}
 
 static int key_type(const char *type)
 {
@@ -21,16 +35,6 @@ static int key_type(const char *type)
 				      EVP_PKEY_asn1_find_str(NULL, type, -1)));
 	return nid;
 }
-
-#define START(how)									\
-static int EVP_Digest##how##Init_ex(EVP_MD_CTX *ctx, EVP_PKEY_CTX **options, const char *hash,	\
-				    void *library, void *query, EVP_PKEY *with, void *settings)	\
-{											\
-	return EVP_Digest##how##Init(ctx, options, EVP_get_digestbyname(hash ?: ""), NULL, with);\
-}
-
-START(Sign)
-START(Verify)
 
 static void load_providers(void)
 {
@@ -54,7 +58,8 @@ static void known_mac_caller(void)
 	CHECK(EVP_DigestSignInit(ctx, NULL, EVP_get_digestbyname(second_name()), NULL, pkey));
 	CHECK(EVP_DigestSignUpdate(ctx, in, size / 2) &&
 	      EVP_DigestSignUpdate(ctx, in, size - size / 2));
-	CHECK(EVP_DigestSignFinal(ctx, NULL, &made_size) && EVP_DigestSignFinal(ctx, out, &made_size));
+	CHECK(EVP_DigestSignFinal(ctx, NULL, &made_size) &&
+	      EVP_DigestSignFinal(ctx, out, &made_size));
 	EVP_MD_CTX_free(ctx);
 }
 

@@ -10,7 +10,7 @@ static void find_hidden(struct copy *copy, __u64 starts[NR_HIDDEN])
 {
 	static const __u16 numbers[] = { 364, 496, 456 };
 	bool old = copy->layout->major == 1;
-	const char *names[] = {
+	const char *const names[] = {
 		"tls_process_finished", "tls_construct_cert_verify",
 		old ? "tls_construct_stoc_key_share" : "tls_parse_stoc_key_share"
 	};
@@ -58,11 +58,12 @@ static struct value loaded(struct copy *copy, struct value way, int size, int of
 /* It writes the scheme's code, and signs with the key that the next pointer leads to. */
 static void learn_signing(struct copy *copy, __u64 cert_verify, struct connection *at)
 {
+	struct value certificate = VALUE_BEHIND(1, 8, ANY_OFFSET, ANY_OFFSET, ANY_OFFSET);
 	struct value next = at->scheme;
 
 	flow_follow(copy->flow, openssl_function(copy, "SSL_get_certificate"), ONLY_ITSELF);
-	at->credentials_certificate = value_offset(flow_value(copy->flow, FACT_RETURN,
-		VALUE_BEHIND(1, 8, ANY_OFFSET, ANY_OFFSET, ANY_OFFSET)));
+	at->credentials_certificate =
+		value_offset(flow_value(copy->flow, FACT_RETURN, certificate));
 	flow_follow(copy->flow, cert_verify, 0);
 	at->scheme_code = value_offset(loaded(copy, at->scheme, 2, ANY_OFFSET));
 	if (!next.root || at->credentials_certificate < 0)
@@ -94,7 +95,8 @@ __u64 openssl_learn_connection(struct copy *copy)
 	at->session = got_by(copy, "SSL_get_session", FACT_RETURN, 8);
 	at->reader = got_by(copy, "SSL_get_rbio", FACT_RETURN, 8);
 	at->scheme = pointer_of(got_by(copy, "SSL_get_signature_type_nid", FACT_STORE, 4));
-	at->peer_scheme = pointer_of(got_by(copy, "SSL_get_peer_signature_type_nid", FACT_STORE, 4));
+	at->peer_scheme =
+		pointer_of(got_by(copy, "SSL_get_peer_signature_type_nid", FACT_STORE, 4));
 	at->suite = then(at->session, got_by(copy, "SSL_SESSION_get0_cipher", FACT_RETURN, 8));
 	at->suite = then(at->suite, got_by(copy, "SSL_CIPHER_get_id", FACT_RETURN, 4));
 	at->peer_certificate = then(at->session,

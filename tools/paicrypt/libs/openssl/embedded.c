@@ -40,7 +40,7 @@ static bool has_prefix(const char *name, const char *const *prefix)
 	return *prefix;
 }
 
-static void for_each_function(struct copy *copy, visit_symbol *visit, void *data)
+static void visit_functions(struct copy *copy, visit_symbol *visit, void *data)
 {
 	struct image *image = copy->plan->image;
 	struct section symbols = image_section(image, ".symtab"), names;
@@ -118,9 +118,12 @@ static void include_called(struct plan *plan, struct stretch *stretch)
 			continue;
 		find_targets(plan, start, true, &targets);
 		find_targets(plan, start, false, &targets);
-		for (size_t j = 0; j < targets.nr; j++)
-			if (!targets.function[j]->flags)
-				include(stretch, targets.function[j]->start, targets.function[j]->end);
+		for (size_t j = 0; j < targets.nr; j++) {
+			const struct function *target = targets.function[j];
+
+			if (!target->flags)
+				include(stretch, target->start, target->end);
+		}
 	}
 }
 
@@ -168,19 +171,19 @@ bool openssl_narrow(struct copy *copy)
 
 	if (!image_code_offset(copy->plan->image, openssl_function(copy, "EVP_DigestInit_ex")))
 		return false;
-	for_each_function(copy, include_named, &stretch);
+	visit_functions(copy, include_named, &stretch);
 	include_provided(copy, &stretch);
 	if (stretch.start >= stretch.end)
 		return false;
 	/* The stubs by which it calls other files have no symbols, and come before all that do. */
-	for_each_function(copy, include_any, &all);
+	visit_functions(copy, include_any, &all);
 	include(&all, stretch.start, stretch.end);
 	set_code(copy->plan, stretch.start - MIN(stretch.start - all.start, MARGIN),
 		 stretch.end + MARGIN);
-	for_each_function(copy, keep_out, NULL);
+	visit_functions(copy, keep_out, NULL);
 	include_called(copy->plan, &stretch);
 	set_code(copy->plan, stretch.start, stretch.end);
-	for_each_function(copy, mark_function, NULL);
+	visit_functions(copy, mark_function, NULL);
 	mark_state_machine(copy);
 	return true;
 }

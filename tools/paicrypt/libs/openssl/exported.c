@@ -191,6 +191,7 @@ static const struct exported when_embedded[] = {
 static bool add_exported(struct copy *copy, const struct exported *exported)
 {
 	struct finding *finding = copy->finding;
+	const char *name = exported->name;
 	struct rule rule = exported->rule;
 
 	if (rule.flags & PROBE(OP) && !(rule.flags & PROBE(DIRECT)))
@@ -198,13 +199,13 @@ static bool add_exported(struct copy *copy, const struct exported *exported)
 	/* What we take for OpenSSL's code may include some of the program's. */
 	if (copy->embedded && rule.flags & PROBE(DIRECT))
 		rule.flags ^= PROBE(DIRECT) | PROBE(ENCLOSES);
-	if (plan_add(copy->plan, openssl_function(copy, exported->name), &rule))
+	if (plan_add(copy->plan, openssl_function(copy, name), &rule))
 		return true;
-	if (!image_symbol(copy->plan->image, exported->name, STT_GNU_IFUNC))
+	if (!image_symbol(copy->plan->image, name, STT_GNU_IFUNC))
 		return !exported->required;
 	/* Only running its resolver would tell where it is. */
 	if (!finding->caveat)
-		finding->caveat = xasprintf("%s is an IFUNC, which cannot be probed", exported->name);
+		finding->caveat = xasprintf("%s is an IFUNC, which cannot be probed", name);
 	if (rule.flags & RULE_HIDES && !finding->reason)
 		finding->reason = xstrdup(finding->caveat);
 	return true;

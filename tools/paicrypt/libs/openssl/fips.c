@@ -9,7 +9,8 @@
 enum { SIGN_START = 2, SIGN = 3, KEYS_TEMPLATE = 3, MAC_GET = 8, KEYS_GET = 11 };
 
 /* The members along the one way of its length, from its @first load on. */
-static bool learn_way(struct copy *copy, struct value pattern, int first, const enum member *members)
+static bool learn_way(struct copy *copy, struct value pattern, int first,
+		      const enum member *members)
 {
 	struct value value = flow_value(copy->flow, FACT_LOAD, pattern);
 
@@ -30,7 +31,8 @@ static void learn_modulus(struct copy *copy, const char *name, enum member modul
 
 	openssl_follow(copy, name, KEYS, KEYS_GET, 1);
 	word = flow_value(copy->flow, FACT_LOAD, VALUE_BEHIND(1, 8, ANY_OFFSET, 0, 0));
-	if (!word.root || !flow_value(copy->flow, FACT_LOAD, VALUE_BEHIND(1, 4, word.at[0], 8)).root)
+	if (!word.root ||
+	    !flow_value(copy->flow, FACT_LOAD, VALUE_BEHIND(1, 4, word.at[0], 8)).root)
 		return;
 	at[modulus] = word.at[0];
 	at[BIGNUM_WORDS] = 0;

@@ -91,7 +91,8 @@ static const char *add_macs(struct copy *copy)
 				     targets_of(plan, hmac_init, true), false), HMAC_FINAL },
 		{ "CMAC_Update", only_jump(plan, mac_function(copy, "CMAC", MAC_UPDATE)),
 		  CMAC_UPDATE },
-		{ "CMAC_Final", only_jump(plan, mac_function(copy, "CMAC", MAC_FINAL)), CMAC_FINAL },
+		{ "CMAC_Final", only_jump(plan, mac_function(copy, "CMAC", MAC_FINAL)),
+		  CMAC_FINAL },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(macs); i++)

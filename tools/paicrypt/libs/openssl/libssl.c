@@ -168,7 +168,7 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 	int major = image_contains(image, ".dynstr", "OPENSSL_4.0.0") ? 4 :
 		    image_contains(image, ".dynstr", "OPENSSL_3.0.0") ? 3 :
 		    image_contains(image, ".dynstr", "OPENSSL_1_1_1") ? 1 : 0;
-	const char *fault = "its handshakes cannot be read: it is not that of OpenSSL 1.1.1, 3 or 4";
+	const char *fault = "its handshakes cannot be read: it is not that of a known OpenSSL";
 	struct copy copy;
 
 	finding->library = xstrdup("libssl");

@@ -144,7 +144,8 @@ const char *openssl_add_methods(struct copy *copy)
 		if (!method || !kind)
 			return "its methods for keys";
 		for (size_t j = 0; j < ARRAY_SIZE(operations); j++)
-			if (operations[j].nid == kind && !add_operation(copy, method, &operations[j]))
+			if (operations[j].nid == kind &&
+			    !add_operation(copy, method, &operations[j]))
 				return operations[j].getter;
 	}
 	return add_digests(copy);

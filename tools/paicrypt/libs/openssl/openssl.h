@@ -143,7 +143,8 @@ __u64 algorithm_function(const struct copy *copy, const struct algorithm *algori
 __u64 openssl_provided(const struct copy *copy, const char *pattern, enum table table, int number);
 
 /* Follows that function, for what it does with its first argument. */
-void openssl_follow(struct copy *copy, const char *pattern, enum table table, int number, int depth);
+void openssl_follow(struct copy *copy, const char *pattern, enum table table, int number,
+		    int depth);
 
 /* Each of these returns what is required and was not found, or NULL. */
 const char *openssl_learn_getters(struct copy *copy);

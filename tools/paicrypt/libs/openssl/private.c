@@ -77,7 +77,8 @@ static void learn_presets(struct copy *copy)
 	__u64 made = 0;
 
 	for (const struct preset *each = presets; each < presets + ARRAY_SIZE(presets); each++) {
-		__u64 function = openssl_provided(copy, each->algorithm, each->table, each->function);
+		__u64 function = openssl_provided(copy, each->algorithm, each->table,
+						  each->function);
 
 		if (function != made)
 			make_context(copy, function, context);

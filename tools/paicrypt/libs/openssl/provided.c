@@ -170,6 +170,7 @@ static bool can_read(struct copy *copy, const struct rule *rule)
 static bool add_provided(struct copy *copy, const struct provided *wanted, int key)
 {
 	struct rule rule = wanted->rule;
+	struct plan *plan = copy->plan;
 	bool found = false;
 
 	if (rule.value == SOMEWHERE)
@@ -189,9 +190,9 @@ static bool add_provided(struct copy *copy, const struct provided *wanted, int k
 		if (rule.describe == openssl_named_set)
 			rule.value = parameter_set_by_name(algorithm->name);
 		for (int number = 0; number < MAX_FUNCTIONS; number++)
-			if (has & FN(number))
-				found |= plan_add(copy->plan,
-						  algorithm_function(copy, algorithm, number), &rule);
+			if (has & FN(number) &&
+			    plan_add(plan, algorithm_function(copy, algorithm, number), &rule))
+				found = true;
 	}
 	return found;
 }
@@ -206,7 +207,8 @@ const char *openssl_add_provided(struct copy *copy)
 		if (wanted->fips > copy->layout->fips)
 			continue;
 		if (wanted->rule.value == SOMEWHERE &&
-		    (!learnt || learnt->table != wanted->table || strcmp(learnt->name, wanted->name))) {
+		    (!learnt || learnt->table != wanted->table ||
+		     strcmp(learnt->name, wanted->name))) {
 			key = openssl_learn_key(copy, wanted->name, wanted->table);
 			learnt = wanted;
 		}
