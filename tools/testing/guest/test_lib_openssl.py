@@ -80,7 +80,7 @@ def test_a_build_that_does_not_check_out_is_a_gap(tmp_path):
         "getter": (version, "the member that HMAC_CTX_get_md reads was not found"),
         "stripped": (version, "it is linked in statically, and has no symbols"),
     }
-    (tmp_path / "libssl.so.3").write_bytes(swapped(ssl, b"SSL_is_server", b"SSL_get_error"))
+    (tmp_path / "libssl.so.3").write_bytes(ssl.replace(b"_process_finished", b"_process_whatever"))
     report = libraries.inventory("ssl-work handshake TLS_AES_128_GCM_SHA256 1 0 >/dev/null",
                                  env=os.environ | {"LD_LIBRARY_PATH": str(tmp_path)})
     assert report["protocols"] == []

@@ -146,8 +146,9 @@ def newer_than_3_0(version):
 
 
 def check(worker, *groups):
-    assert worker.miscounts({f"{order} {N} {SIZE}": moved
-                             for group in groups for order, moved in group}) == {}
+    wrong = worker.miscounts({f"{order} {N} {SIZE}": moved
+                              for group in groups for order, moved in group})
+    assert not wrong, "\n".join(f"{order}: {moved}" for order, moved in wrong.items())
 
 
 @pytest.mark.core

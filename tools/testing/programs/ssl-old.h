@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Part of ssl-work.c: the same work in 1.1.1, which has no providers. */
 
-#define EVP_MD_fetch(library, name, query)	((EVP_MD *)EVP_get_digestbyname(name))
+#define EVP_MD_fetch(library, name, query)	((EVP_MD *)digest_named(name))
 #define EVP_CIPHER_fetch(library, name, query)	((EVP_CIPHER *)EVP_get_cipherbyname(name))
 #define EVP_MD_get_flags			EVP_MD_flags
 #define EVP_CIPHER_get_flags			EVP_CIPHER_flags
@@ -14,6 +14,13 @@
 			   EVP_PKEY_CTX_set_dh_nid(ctx, NID_ffdhe2048))
 #define EVP_DigestSignInit_ex			start_signing
 #define EVP_DigestVerifyInit_ex			start_verifying
+
+static const EVP_MD *digest_named(const char *hash)
+{
+	if (!strncmp(hash, "BLAKE2", 6))
+		return hash[6] == 'B' ? EVP_blake2b512() : EVP_blake2s256();
+	return EVP_get_digestbyname(hash);
+}
 
 static int start_signing(EVP_MD_CTX *ctx, EVP_PKEY_CTX **options, const char *hash, void *library,
 			 void *query, EVP_PKEY *with, void *settings)
@@ -55,7 +62,7 @@ static void known_mac_caller(void)
 {
 	EVP_MD_CTX *ctx = EVP_MD_CTX_new();
 
-	CHECK(EVP_DigestSignInit(ctx, NULL, EVP_get_digestbyname(second_name()), NULL, pkey));
+	CHECK(EVP_DigestSignInit(ctx, NULL, digest_named(second_name()), NULL, pkey));
 	CHECK(EVP_DigestSignUpdate(ctx, in, size / 2) &&
 	      EVP_DigestSignUpdate(ctx, in, size - size / 2));
 	CHECK(EVP_DigestSignFinal(ctx, NULL, &made_size) &&

@@ -6,6 +6,9 @@
 #include "base/util.h"
 #include "libs/openssl/openssl.h"
 
+/* As <openssl/core_dispatch.h> has it. */
+#define DIGEST_UPDATE		3
+
 #define DIRECT(name, ...)	{ name, PROBE(DIRECT) | PROBE(OP), __VA_ARGS__ }
 #define LEGACY(name, ...)	{ name, PROBE(DIRECT) | PROBE(OP) | PROBE(PLUGIN), __VA_ARGS__ }
 #define BLOCK(name)		DIRECT(name, .block = 16, .target = TO_BLOCK_CIPHER)
@@ -22,6 +25,7 @@ struct exported {
 	const char *name;
 	struct rule rule;
 	bool required;
+	const char *digest;	/* the provider's, whose update it may only pass on to */
 };
 
 static const struct exported always[] = {
@@ -32,11 +36,11 @@ static const struct exported always[] = {
 	OLD_HASH("WHIRLPOOL", PAI_WHIRLPOOL),
 	{ "MD5_Update", UPDATE(PAI_MD5, 0) },
 	{ "MD5_Final", FINAL(PAI_MD5, 0) },
-	{ "SHA1_Update", UPDATE(PAI_SHA1, 0), true },
+	{ "SHA1_Update", UPDATE(PAI_SHA1, 0), true, "SHA1" },
 	{ "SHA1_Final", FINAL(PAI_SHA1, 0), true },
-	{ "SHA256_Update", UPDATE(PAI_SHA256, 0, .read = openssl_sha256), true },
+	{ "SHA256_Update", UPDATE(PAI_SHA256, 0, .read = openssl_sha256), true, "SHA2-256" },
 	{ "SHA256_Final", FINAL(PAI_SHA256, 0, openssl_sha256, .context = 2), true },
-	{ "SHA512_Update", UPDATE(PAI_SHA512, 0, .read = openssl_sha512), true },
+	{ "SHA512_Update", UPDATE(PAI_SHA512, 0, .read = openssl_sha512), true, "SHA2-512" },
 	{ "SHA512_Final", FINAL(PAI_SHA512, 0, openssl_sha512, .context = 2), true },
 
 	{ "HMAC_Init_ex", SETUP, true },
@@ -187,11 +191,27 @@ static const struct exported when_embedded[] = {
 	{ "EVP_CipherInit", SETUP },
 };
 
+/* From 4.0 on, the provider has another function for the update. False if that is not code. */
+static bool add_update(struct copy *copy, const struct exported *exported, __u64 *public)
+{
+	__u64 own = openssl_provided(copy, exported->digest, ANY, DIGEST_UPDATE);
+	struct targets targets = {};
+
+	if (!own || !*public || own == *public)
+		return true;
+	find_targets(copy->plan, *public, true, &targets);
+	find_targets(copy->plan, *public, false, &targets);
+	if (targets_have(&targets, frames_function(plan_frames(copy->plan), own)))
+		*public = own;
+	return plan_add(copy->plan, own, &exported->rule);
+}
+
 /* False if the function is required, and missing. */
 static bool add_exported(struct copy *copy, const struct exported *exported)
 {
 	struct finding *finding = copy->finding;
 	const char *name = exported->name;
+	__u64 address = openssl_function(copy, name);
 	struct rule rule = exported->rule;
 
 	if (rule.flags & PROBE(OP) && !(rule.flags & PROBE(DIRECT)))
@@ -199,7 +219,9 @@ static bool add_exported(struct copy *copy, const struct exported *exported)
 	/* What we take for OpenSSL's code may include some of the program's. */
 	if (copy->embedded && rule.flags & PROBE(DIRECT))
 		rule.flags ^= PROBE(DIRECT) | PROBE(ENCLOSES);
-	if (plan_add(copy->plan, openssl_function(copy, name), &rule))
+	if (exported->digest && !add_update(copy, exported, &address))
+		return false;
+	if (plan_add(copy->plan, address, &rule))
 		return true;
 	if (!image_symbol(copy->plan->image, name, STT_GNU_IFUNC))
 		return !exported->required;
