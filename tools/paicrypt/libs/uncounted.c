@@ -13,8 +13,6 @@ static const struct shared {
 	const char *soname;
 	const char *library;
 } shared[] = {
-	{ "libgnutls[.-]*", "GnuTLS" },
-	{ "libnettle[.-]*", "Nettle" },
 	{ "libsodium[.-]*", "libsodium" },
 	{ "libmbedcrypto[.-]*", "Mbed TLS" },
 	{ "libwolfssl[.-]*", "wolfSSL" },
