@@ -162,5 +162,8 @@ def test_it_starts_as_it_does_alone_when_asked_for_fips_mode(build):
 def test_a_build_that_does_not_check_out_is_a_gap(old, new, reason, tmp_path):
     real = (SYSTEM / "libgnutls.so.30").read_bytes()
     (tmp_path / "libgnutls.so.30").write_bytes(real.replace(old, new))
-    report = libraries.inventory(f"LD_LIBRARY_PATH={tmp_path} gnutls-work repeat 3")
+    report = libraries.inventory(f"LD_LIBRARY_PATH={tmp_path} gnutls-work tls {NEW}")
+    assert {name.removeprefix("HMAC_") for name in libraries.counts(report)} == {
+        "SHA1", "SHA384", "SHA3_512"}
+    assert found(report) == set()
     assert any(reason in said for _, said in gaps(report))

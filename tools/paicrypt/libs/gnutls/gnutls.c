@@ -2,6 +2,7 @@
 /* Which files are GnuTLS, 3.7 or 3.8, and which of its functions mean what. */
 #include <fnmatch.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/util.h"
@@ -154,7 +155,7 @@ static bool is_own(struct plan *plan, const struct hidden *function, __u64 start
 /* Returns the name of one that is missing, or NULL. @starts also gets those of the callers. */
 static const char *add_hidden(struct plan *plan, __u64 starts[2 * NR_HIDDEN])
 {
-	const char *names[2 * NR_HIDDEN];
+	const char *names[2 * NR_HIDDEN], *missing = NULL;
 
 	for (size_t i = 0; i < NR_HIDDEN; i++) {
 		names[i] = hidden[i].name;
@@ -165,10 +166,11 @@ static const char *add_hidden(struct plan *plan, __u64 starts[2 * NR_HIDDEN])
 	for (size_t i = 0; i < NR_HIDDEN; i++) {
 		if (is_needed(plan->image, &hidden[i]) &&
 		    !is_own(plan, &hidden[i], starts[i], starts[NR_HIDDEN + i]))
-			return names[i];
-		plan_add(plan, starts[i], &hidden[i].rule);
+			missing = missing ?: names[i];
+		else
+			plan_add(plan, starts[i], &hidden[i].rule);
 	}
-	return NULL;
+	return missing;
 }
 
 /* False if the file does not say. */
@@ -183,39 +185,55 @@ static bool read_version(struct image *image, char version[16])
 	return at && sscanf(at + strlen(start), "%15[0-9.]", version) == 1;
 }
 
-/* Returns why it cannot be counted, to be freed; or NULL. */
+/* Returns what did not check out, to be freed; or NULL. */
 static char *add_all(struct image *image, struct plan *plan, const char *version)
 {
 	__u64 starts[2 * NR_HIDDEN];
 	const char *fault;
 
-	if (fnmatch("3.[78].*", version, 0))
-		return xstrdup("only 3.7 and 3.8 are supported");
-	if (!image->native)
-		return xstrdup("it is built for another architecture");
-	if (!image_needs(image, NETTLE_SONAME) || !image_needs(image, HOGWEED_SONAME))
-		return xstrdup("it does not use a shared Nettle of 3.6 to 3.10");
-	plan->layout = xcalloc(1, sizeof(struct gnutls_layout));
 	for (size_t i = 0; i < ARRAY_SIZE(exported); i++)
 		plan_add(plan, image_symbol(image, exported[i].name, STT_FUNC), &exported[i].rule);
 	fault = add_hidden(plan, starts);
+	if (fnmatch("3.[78].*", version, 0))
+		return xstrdup("only 3.7 and 3.8 are supported");
 	if (fault)
 		return xasprintf("%s was not found in this build", fault);
+	plan->layout = xcalloc(1, sizeof(struct gnutls_layout));
 	fault = gnutls_learn(plan, starts[0], plan->layout);
 	return fault ? xasprintf("its layout does not check out, at %s", fault) : NULL;
+}
+
+/*
+ * A build that does not check out gets no probe. The module still needs its frames, or
+ * Nettle's probes would take its generator for ChaCha20 and its key IDs for digests.
+ */
+static void plan_probes(struct image *image, struct plan *plan, struct finding *finding,
+			const char *version)
+{
+	char *fault = add_all(image, plan, version);
+
+	if (!fault)
+		return;
+	for (size_t i = 0; i < plan->nr; i++)
+		plan->functions[i].rule.flags |= RULE_SILENT;
+	finding->caveat = xasprintf("%s, so only its hashes are counted", fault);
+	free(fault);
 }
 
 static void examine(struct image *image, struct plan *plan, struct finding *finding)
 {
 	char version[16];
+	bool is_named = read_version(image, version);
 
-	if (!read_version(image, version)) {
-		finding->library = xstrdup("GnuTLS");
+	finding->library = is_named ? xasprintf("GnuTLS %s", version) : xstrdup("GnuTLS");
+	if (!is_named)
 		finding->reason = xstrdup("it names no version");
-		return;
-	}
-	finding->library = xasprintf("GnuTLS %s", version);
-	finding->reason = add_all(image, plan, version);
+	else if (!image->native)
+		finding->reason = xstrdup("it is built for another architecture");
+	else if (!image_needs(image, NETTLE_SONAME) || !image_needs(image, HOGWEED_SONAME))
+		finding->reason = xstrdup("it does not use a shared Nettle of 3.6 to 3.10");
+	else
+		plan_probes(image, plan, finding, version);
 }
 
 static const struct library gnutls = {
