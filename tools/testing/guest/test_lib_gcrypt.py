@@ -28,8 +28,9 @@ PARTS = {
         X25519_KEYGEN=1, X25519=2, OTHER_KEYGEN=1, OTHER_SIGN=1, OTHER_VERIFY=2).items()},
     "kdfs": dict.fromkeys(("SHA256", "HMAC_SHA1", "HMAC_SHA256"), (1, 0)),
     "argon2": {"BLAKE2B": (1, 0)},
-    "kems": dict.fromkeys(("ML_KEM_KEYGEN", "ML_KEM_ENCAP", "ML_KEM_DECAP", "X448_KEYGEN", "X448"),
-                          (1, 0)),
+    "kems": {"ML_KEM_KEYGEN": (2, 0),
+             **dict.fromkeys(("ML_KEM_ENCAP", "ML_KEM_DECAP", "X448_KEYGEN", "X448"), (1, 0))},
+    "mldsa": {"ML_DSA_KEYGEN": (1, 0), "ML_DSA_SIGN": (1, 0), "ML_DSA_VERIFY": (2, 0)},
 }
 GPG = """
 set -e
@@ -43,8 +44,8 @@ echo hello >text
 
 @pytest.mark.parametrize("directory, nr_parts", [
     pytest.param(SYSTEM, 6, id="1.11"),
-    pytest.param(libraries.SAMPLES / "gcrypt-1.10", 5, id="1.10", marks=pytest.mark.slow),
-    pytest.param(libraries.SAMPLES / "gcrypt-1.8", 4, id="1.8", marks=pytest.mark.slow)])
+    *(pytest.param(libraries.SAMPLES / f"gcrypt-{version}", nr, id=version, marks=pytest.mark.slow)
+      for version, nr in {"1.8": 4, "1.9": 4, "1.10": 5, "1.12": 7}.items())])
 def test_counts_and_details(directory, nr_parts):
     if not directory.is_dir():
         pytest.skip("the matrix of libraries was not fetched")
@@ -79,7 +80,8 @@ def test_gpg_with_a_modern_key_has_nothing_weak():
     report = libraries.inventory(GPG + """
         gpg --quick-gen-key modern future-default
         gpg --sign --armor text; gpg --status-fd 2 --verify text.asc
-        gpg --rfc4880 --encrypt -r modern text; gpg --decrypt text.gpg""")
+        gpg --encrypt -r modern -o - text | gpg --decrypt
+        gpg --rfc4880 --encrypt -r modern -o - text | gpg --decrypt""")
     assert found(report) == {("classical-key-exchange", "X25519")}
     assert unexpected(report) == []
     assert parameters(report, "SHA1", "purpose") >= {("fingerprint",), ("MAC",)}

@@ -37,20 +37,22 @@ certify() {
 """
 
 
-def older(version):
-    return pytest.param(libraries.SAMPLES / f"nss-{version}", OLD, id=version,
+def other(version, expected):
+    return pytest.param(libraries.SAMPLES / f"nss-{version}", expected, id=version,
                         marks=pytest.mark.slow)
 
 
 @pytest.mark.parametrize("directory, expected", [
-    pytest.param(SYSTEM, NEW, id="3.110"), older("3.87"), older("3.61")])
+    pytest.param(SYSTEM, NEW, id="3.110"), other("3.61", OLD), other("3.87", OLD),
+    other("3.118", NEW)])
 def test_counts_and_details(directory, expected):
     if not directory.is_dir():
         pytest.skip("the matrix of libraries was not fetched")
     report = libraries.inventory(f"LD_LIBRARY_PATH={directory} nss-work digests ciphers keys kdfs "
                                  f"lower {'modern' * (expected is NEW)}")
     assert libraries.counts(report) == expected
-    assert unexpected(report) == []
+    assert ["beyond NSS 3.110" in gap["reason"] for gap in unexpected(report)] == [True] * (
+        directory.name == "nss-3.118")
     for name, bits in dict(RSA_KEYGEN=1024, RSA_SIGN=1024, RSA_ENC=1024, AES_CBC_DEC=192,
                            AES_GCM_ENC=256).items():
         assert parameters(report, name, "key_bits") == {(bits,)}, name
@@ -97,15 +99,15 @@ def test_handshakes(directory, tmp_path):
     (tmp_path / "libssl3.so").symlink_to(directory / "libssl3.so")
     report = libraries.inventory(DATABASE + f"""certify -k ec -q nistp256
         export LD_LIBRARY_PATH={tmp_path}
-        selfserv -d . -f word -e own -p 8444 -V tls1.2: -u -I P384 -c :1301:c02c >/dev/null 2>&1 &
+        selfserv -d . -f word -e own -p 8444 -V tls1.2: -u -I P256 -c :1301:c02c >/dev/null 2>&1 &
         until tstclnt -D -h localhost -p 8444 -q -t 1 2>/dev/null; do sleep 1; done
         for version in tls1.2 tls1.3; do
             strsclnt -d . -w for-a-test -p 8444 -c 3 -t 1 -u -V $version:$version localhost \\
-                >/dev/null 2>&1 || true
+                >/dev/null 2>&1
         done; kill $!; wait""")
     assert {(row["version"], row["cipher_suite"], row["group"], row["role"], row["signature"],
              row["handshakes"], row["resumed"]) for row in report["protocols"]} == {
-        (*kind, "secp384r1", role, *how) for role in ("client", "server")
+        (*kind, "secp256r1", role, *how) for role in ("client", "server")
         for kind in (("1.3", "TLS_AES_128_GCM_SHA256"),
                      ("1.2", "TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384"))
         for how in (("ecdsa_secp256r1_sha256", 1, 0), (None, 2, 2))}

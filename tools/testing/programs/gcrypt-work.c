@@ -2,7 +2,8 @@
 /*
  * Work of known size in libgcrypt. It prints a checksum of all results that are not random.
  *
- * gcrypt-work PART...	digests, ciphers, keys, kdfs; argon2 (from 1.10); kems (1.11); fips
+ * gcrypt-work PART...	digests, ciphers, keys, kdfs, fips; argon2 from 1.10 on,
+ *			kems from 1.11, and mldsa from 1.12
  * gcrypt-work repeat N	N digests of 64 bytes
  */
 #include <err.h>
@@ -247,6 +248,13 @@ static void kems(void)
 	TRY(gcry_ecc_mul_point(GCRY_ECC_CURVE448, public, data, NULL));
 	TRY(gcry_ecc_mul_point(GCRY_ECC_CURVE448, out, data, public));
 	keep(out, 56);
+	generate("(genkey(kyber768))");
+}
+
+static void mldsa(void)
+{
+	sign(generate("(genkey(dilithium2(S 32:a seed that is of the right size)))"),
+	     "(data(raw)(flags no-prefix)(value %b))");
 }
 
 static void fips(void)
@@ -265,7 +273,7 @@ static void run(const char *name)
 		void (*run)(void);
 	} parts[] = {
 		{ "digests", digests }, { "ciphers", ciphers }, { "keys", keys }, { "kdfs", kdfs },
-		{ "argon2", argon2 }, { "kems", kems }, { "fips", fips },
+		{ "argon2", argon2 }, { "kems", kems }, { "mldsa", mldsa }, { "fips", fips },
 	};
 
 	for (size_t i = 0; i < COUNT(parts); i++)

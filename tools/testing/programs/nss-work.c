@@ -24,7 +24,7 @@
 #define MUST(call)	({ typeof(call) result = (call); must(!!result, #call); result; })
 #define TRY(call)	must(!(call), #call)
 #define COUNT(array)	(sizeof(array) / sizeof((array)[0]))
-#define ITEM(at, size)	(&(SECItem){ siBuffer, (unsigned char *)(at), size })
+#define ITEM(at, size)	(&(SECItem) { siBuffer, (unsigned char *)(at), size })
 
 static unsigned char data[4096], out[4096];
 static unsigned int checksum, size;
@@ -168,7 +168,8 @@ static void agree(struct pair pair)
 static void keys(void)
 {
 	CK_RSA_PKCS_OAEP_PARAMS oaep = { CKM_SHA_1, CKG_MGF1_SHA1, CKZ_DATA_SPECIFIED, NULL, 0 };
-	struct pair rsa = generate(CKM_RSA_PKCS_KEY_PAIR_GEN, &(PK11RSAGenParams){ 1024, 65537 });
+	PK11RSAGenParams sizes = { 1024, 65537 };
+	struct pair rsa = generate(CKM_RSA_PKCS_KEY_PAIR_GEN, &sizes);
 	struct pair ec = on_curve(CKM_EC_KEY_PAIR_GEN, SEC_OID_SECG_EC_SECP384R1);
 
 	sign(rsa, SEC_OID_PKCS1_SHA512_WITH_RSA_ENCRYPTION);
@@ -190,7 +191,7 @@ static void kdfs(void)
 	MUST(PK11_PBEKeyGen(slot, MUST(how), ITEM(data + 1, 20), PR_FALSE, NULL));
 }
 
-#define CALL(library, name) ((typeof(&name))MUST(dlsym(library, #name)))
+#define CALL(library, name) ((typeof(name) *)MUST(dlsym(library, #name)))
 
 /* Straight into softoken, and straight into freebl. */
 static void lower(void)
@@ -221,10 +222,11 @@ static void modern(void)
 {
 	struct pair ed = on_curve(CKM_EC_EDWARDS_KEY_PAIR_GEN, SEC_OID_ED25519_PUBLIC_KEY);
 	SECItem *signature = ITEM(out, 64);
+	CK_ULONG set = CKP_NSS_ML_KEM_768;
 
 	TRY(PK11_SignWithMechanism(ed.private, CKM_EDDSA, NULL, signature, ITEM(data, 50)));
 	TRY(PK11_VerifyWithMechanism(ed.public, CKM_EDDSA, NULL, signature, ITEM(data, 50), NULL));
-	generate(CKM_NSS_ML_KEM_KEY_PAIR_GEN, &(CK_ULONG){ CKP_NSS_ML_KEM_768 });
+	generate(CKM_NSS_ML_KEM_KEY_PAIR_GEN, &set);
 	absorb(PK11_CreateDigestContext(SEC_OID_SHA3_256));
 }
 

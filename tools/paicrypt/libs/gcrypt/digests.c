@@ -136,7 +136,8 @@ void gcrypt_md_write(struct program *program)
 void gcrypt_md_finish(struct program *program)
 {
 	static const struct pair unfinished[] = {
-		{ 2, 0 }, { 3, 0 }, { 6, 0 }, { 7, 0 }, { 10, 0 }, { 11, 0 }, { 14, 0 }, { 15, 0 }, {}
+		{ 2, 0 }, { 3, 0 }, { 6, 0 }, { 7, 0 }, { 10, 0 }, { 11, 0 },
+		{ 14, 0 }, { 15, 0 }, {}
 	};
 	size_t alone, first;
 

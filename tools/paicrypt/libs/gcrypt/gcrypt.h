@@ -31,9 +31,13 @@ __u64 gcrypt_core(struct plan *plan, const char *name);
 /* keys.c: false if the tables of public-key algorithms do not check out. */
 bool gcrypt_add_keys(struct plan *plan);
 
+/* sexp.c: NUMBER becomes the first letters in the list that is the argument @list. */
+#define LETTERS(a, b, c, d) ((a) | (b) << 8 | (c) << 16 | (d) << 24)
+void gcrypt_head(struct program *program, int list);
+
 /*
- * sexp.c: in the list that is the argument @list, finds the element of this name. POINTER
- * then leads to its value, and SPARE is the length of that. The rule ends if there is none.
+ * Finds the list's element of this name. POINTER then leads to its value, and SPARE is the
+ * length of that. The rule ends if there is none.
  */
 void gcrypt_find(struct program *program, int list, const char *name);
 

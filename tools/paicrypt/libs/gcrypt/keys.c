@@ -125,6 +125,13 @@ static void size_by_p(struct program *program)
 	size_by(program, "p");
 }
 
+static void count_kem(struct program *program)
+{
+	gcrypt_head(program, program->rule->key);
+	step_counter_if(program, NUMBER, LETTERS('k', 'y', 'b', 'e'), PAI_ML_KEM_KEYGEN);
+	step_counter_if(program, NUMBER, LETTERS('s', 'n', 't', 'r'), PAI_SNTRUP761_KEYGEN);
+}
+
 /* An ElGamal key is a DH key. */
 static const struct family {
 	__u32 number;
@@ -140,6 +147,11 @@ static const struct family {
 	  COUNTS(DSA_KEYGEN, OTHER_PK_ENC, OTHER_PK_DEC, DSA_SIGN, DSA_VERIFY), size_by_p },
 	{ 20, "ELG", "pgy", (const __u16[NR_WORDS])
 	  COUNTS(DH_KEYGEN, ELGAMAL_ENC, ELGAMAL_DEC, OTHER_SIGN, OTHER_VERIFY), size_by_p },
+	{ 332, "ML-DSA", "p", (const __u16[NR_WORDS])
+	  COUNTS(ML_DSA_KEYGEN, OTHER_PK_ENC, OTHER_PK_DEC, ML_DSA_SIGN, ML_DSA_VERIFY) },
+	{ 333, "KEM", "p", (const __u16[NR_WORDS])
+	  COUNTS(OTHER_KEYGEN, OTHER_ENCAP, OTHER_DECAP, OTHER_SIGN, OTHER_VERIFY),
+	  .read = count_kem },
 	{ 0 },
 };
 
@@ -222,7 +234,7 @@ bool gcrypt_add_keys(struct plan *plan)
 		if (table ? !add_family(plan, &tables, table, family) :
 			    family < families + NR_REQUIRED)
 			return false;
-		if (family->read && !is_in_order(plan, &tables, table))
+		if (family->read == count_curve && !is_in_order(plan, &tables, table))
 			return false;
 	}
 	return true;

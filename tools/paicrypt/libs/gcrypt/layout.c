@@ -3,6 +3,7 @@
  * The insides of libgcrypt's handles, from what its own code loads. An exported function
  * only checks the FIPS state, and passes its arguments on to a core that does the work.
  */
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/util.h"
@@ -50,8 +51,7 @@ static struct loads loads_of(struct plan *plan, const char *name)
 	ssize_t size = 0;
 
 	if (core)
-		size = pread(plan->image->fd, code,
-			     core->end - core->start < MAX_CODE ? core->end - core->start : MAX_CODE,
+		size = pread(plan->image->fd, code, MIN(core->end - core->start, MAX_CODE),
 			     image_code_offset(plan->image, core->start));
 	for (ssize_t at = 0; at < size; at++) {
 		int offset = code_load(code, at, sizeof(code));

@@ -25,6 +25,13 @@ static void expect_list(struct program *program)
 	END_IF(SKIP_NE, NUMBER, OPEN | ATOM << 8);
 }
 
+void gcrypt_head(struct program *program, int list)
+{
+	step_ends(program, step(program, OP(ADD), POINTER, ARG(list), 0));
+	expect_list(program);
+	step(program, OP(LOAD32), NUMBER, POINTER, LIST_HEAD);
+}
+
 /* Passes over the @head bytes that end with an atom's length, and over its data. */
 static void pass_atom(struct program *program, int head)
 {
@@ -55,8 +62,7 @@ void gcrypt_find(struct program *program, int list, const char *name)
 	int length = strlen(name), wanted = length | name[0] << 16 | (name[1] ?: ATOM) << 24;
 	size_t found[MAX_ELEMENTS];
 
-	step_ends(program, step(program, OP(ADD), POINTER, ARG(list), 0));
-	expect_list(program);
+	gcrypt_head(program, list);
 	pass_atom(program, LIST_HEAD);
 	for (int i = 0; i < MAX_ELEMENTS; i++) {
 		if (i) {

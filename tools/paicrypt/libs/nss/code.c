@@ -117,7 +117,8 @@ unsigned int nss_nr_calls(struct plan *plan, __u64 start)
 	for (size_t at = 0; at < code.size; at++) {
 		struct jump jump = code_jump(code.bytes, at, code.size);
 
-		nr += jump.found && jump.call && frames_function(plan_frames(plan), start + jump.to);
+		nr += jump.found && jump.call &&
+		      frames_function(plan_frames(plan), start + jump.to);
 	}
 	return nr;
 }
@@ -189,10 +190,11 @@ static void find_stub(struct image *image, const char *name, struct stub *stub)
 
 	code_references((__u8 *)stubs.bytes, stubs.size, stubs.header.sh_addr, take_stub, stub);
 	for (size_t at = 0; at + 6 <= stubs.size; at++) {
+		__u64 from = stubs.header.sh_addr + at;
+
 		memcpy(&distance, stubs.bytes + at + 2, sizeof(distance));
 		if (!memcmp(stubs.bytes + at, "\xff\x25", 2))
-			take_stub(stubs.header.sh_addr + at, stubs.header.sh_addr + at + 6 + distance,
-				  stub);
+			take_stub(from, from + 6 + distance, stub);
 	}
 }
 

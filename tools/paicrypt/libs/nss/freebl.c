@@ -38,7 +38,8 @@ enum {
 	{ (first) + 1, CIPHER(name##_DEC, .read = nss_has_data) }
 #define AES(how, ...)		\
 	{ 0, WHOLE, nss_##how, .length32 = 6, .describe = nss_aes_key, __VA_ARGS__ }
-#define CHACHA(way, ...)	CIPHER(CHACHA20_POLY1305_##way, .describe = nss_chacha_key, __VA_ARGS__)
+#define CHACHA(way, ...)	\
+	CIPHER(CHACHA20_POLY1305_##way, .describe = nss_chacha_key, __VA_ARGS__)
 
 /* The argument @key leads to a structure that has the modulus, a SECItem, at @at. */
 #define MODULUS(argument, at)	.describe = nss_modulus, .key = (argument), .value = (at)
@@ -46,7 +47,8 @@ enum {
 #define RSA_PRIVATE(name)	{ PAI_RSA_##name, SLOW, MODULUS(1, 32) }
 #define EC(name, flags, at)	{ PAI_##name, flags, nss_ec, .describe = nss_curve, .key = (at) }
 #define KYBER(name, flags)	\
-	{ PAI_OTHER_##name, flags, nss_kyber, .describe = nss_kyber_set, .value = PAI_ML_KEM_##name }
+	{ PAI_OTHER_##name, flags, nss_kyber, .describe = nss_kyber_set, \
+	  .value = PAI_ML_KEM_##name }
 
 static const struct {
 	int number;

@@ -43,7 +43,8 @@ static const struct {
 	{ SIGN, SERVES(SIGNATURE) }, { SIGN_FINAL, SERVES(SIGNATURE) },
 	{ VERIFY, SERVES(SIGNATURE) }, { VERIFY_FINAL, SERVES(SIGNATURE) },
 	{ DERIVE_KEY, SERVES(KDF) },
-	{ GENERATE_KEY, { 0, PROBE(EVENT) | PROBE(STAYS), .purpose = FOR_KDF, .describe = pbkdf2 } },
+	{ GENERATE_KEY,
+	  { 0, PROBE(EVENT) | PROBE(STAYS), .purpose = FOR_KDF, .describe = pbkdf2 } },
 	/* It tries each new pair out. Only the first operation in it, which makes that, counts. */
 	{ GENERATE_KEY_PAIR, { 0, RULE_HIDES | PROBE(ENCLOSES) | PROBE(MESSAGE) | PROBE(STAYS) } },
 	/* freebl has one function for both. */
