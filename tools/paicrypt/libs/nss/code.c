@@ -60,7 +60,7 @@ static bool touches(const __u8 code[8], int offset)
 /* A MOVN into any register. */
 static bool has_negative(__u32 word, int number)
 {
-	return word >> 5 == (0x12800000 >> 5 | ~number);
+	return word >> 5 == (0x12800000 >> 5 | ~(__u32)number);
 }
 #else
 #define ALIGNMENT 1
