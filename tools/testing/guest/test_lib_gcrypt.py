@@ -10,6 +10,7 @@ from feeding import SYSTEM
 from test_user_coverage import findings
 from test_user_details import found, parameters, unexpected
 
+TOOLS = kernels.needs("the programs of scripts/packages/tools")
 BOTH_WAYS = {
     "AES_CBC": 2, "AES_CTS": 2, "AES_XTS": 2, "AES_GCM": 1, "AES_OCB": 1, "CHACHA20_POLY1305": 1,
     "CHACHA20": 2, "DES3_CBC": 2, "OTHER_CAST5": 2, "RC4": 2, "OTHER_CIPHER": 2}
@@ -44,11 +45,10 @@ echo hello >text
 
 @pytest.mark.parametrize("directory, nr_parts", [
     pytest.param(SYSTEM, 6, id="1.11"),
-    *(pytest.param(libraries.SAMPLES / f"gcrypt-{version}", nr, id=version, marks=pytest.mark.slow)
+    *(pytest.param(libraries.SAMPLES / f"gcrypt-{version}", nr, id=version,
+                   marks=[pytest.mark.slow, TOOLS])
       for version, nr in {"1.8": 4, "1.9": 4, "1.10": 5, "1.12": 7}.items())])
 def test_counts_and_details(directory, nr_parts):
-    if not directory.is_dir():
-        pytest.skip("the matrix of libraries was not fetched")
     parts = list(PARTS)[:nr_parts]
     report = libraries.inventory(f"LD_LIBRARY_PATH={directory} gcrypt-work {' '.join(parts)}")
     assert libraries.counts(report) == {name: count for part in parts
@@ -75,7 +75,7 @@ def test_fips_mode_starts_and_its_self_tests_count_as_nothing():
     assert libraries.counts(report) == {"SHA256": (1, 1003), "ECDH_KEYGEN": (1, 0)}
 
 
-@kernels.needs("the programs of scripts/packages/tools")
+@TOOLS
 def test_gpg_with_a_modern_key_has_nothing_weak():
     report = libraries.inventory(GPG + """
         gpg --quick-gen-key modern future-default
@@ -89,7 +89,7 @@ def test_gpg_with_a_modern_key_has_nothing_weak():
 
 
 @pytest.mark.slow
-@kernels.needs("the programs of scripts/packages/tools")
+@TOOLS
 @pytest.mark.parametrize("script, weak", [
     ("gpg --quick-gen-key a ed25519; gpg --digest-algo SHA1 --sign text",
      {("weak-signature", "SHA1")}),

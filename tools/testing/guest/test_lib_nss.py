@@ -39,15 +39,13 @@ certify() {
 
 def other(version, expected):
     return pytest.param(libraries.SAMPLES / f"nss-{version}", expected, id=version,
-                        marks=pytest.mark.slow)
+                        marks=[pytest.mark.slow, TOOLS])
 
 
 @pytest.mark.parametrize("directory, expected", [
     pytest.param(SYSTEM, NEW, id="3.110"), other("3.61", OLD), other("3.87", OLD),
     other("3.118", NEW)])
 def test_counts_and_details(directory, expected):
-    if not directory.is_dir():
-        pytest.skip("the matrix of libraries was not fetched")
     report = libraries.inventory(f"LD_LIBRARY_PATH={directory} nss-work digests ciphers keys kdfs "
                                  f"lower {'modern' * (expected is NEW)}")
     assert libraries.counts(report) == expected
@@ -93,8 +91,6 @@ def test_certutil(options, weak):
 @pytest.mark.parametrize("directory", [SYSTEM, libraries.SAMPLES / "nss-3.87"],
                          ids=["3.110", "3.87"])
 def test_handshakes(directory, tmp_path):
-    if not directory.is_dir():
-        pytest.skip("the matrix of libraries was not fetched")
     # The tools need the libnss3 that they came with.
     (tmp_path / "libssl3.so").symlink_to(directory / "libssl3.so")
     report = libraries.inventory(DATABASE + f"""certify -k ec -q nistp256

@@ -13,6 +13,13 @@
 #define MAX_CODE	4096
 #define MAX_OFFSET	512
 
+/* On arm64 a bit-field is loaded with the whole word that it is in. */
+#ifdef __aarch64__
+#define BIT_FIELD(offset)	((offset) & ~7)
+#else
+#define BIT_FIELD(offset)	(offset)
+#endif
+
 struct loads {
 	bool at[MAX_OFFSET];
 };
@@ -70,7 +77,7 @@ static bool learn_digest(struct plan *plan, struct gcrypt_layout *layout)
 	int nr = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
-		if (flags.at[known[i].digest_flags] && list.at[known[i].digest_list]) {
+		if (flags.at[BIT_FIELD(known[i].digest_flags)] && list.at[known[i].digest_list]) {
 			*layout = known[i];
 			nr++;
 		}

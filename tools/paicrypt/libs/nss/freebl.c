@@ -14,11 +14,12 @@
 /* Of a SECHashObject, which is public. The function that ends a digest follows. */
 #define OBJECT_SIZE	72
 #define OBJECT_UPDATE	40
+#define OBJECT_BLOCK	56
 
 /* Places in the vector. */
 enum {
 	DES_ENCRYPT = 27, AES_ENCRYPT = 31, RNG_INIT = 64, AES_INIT = 120, DES_INIT = 122,
-	GET_HASH_OBJECT = 137, HMAC_FINISH = 143, EC_POINT_SIZE = 214,
+	HMAC_FINISH = 143, EC_POINT_SIZE = 214,
 };
 
 #define WHOLE		(RULE_HIDES | PROBE(OP))
@@ -150,12 +151,24 @@ static bool leads_to(struct plan *plan, __u64 start, __u64 function)
 	       targets_have(&targets, frames_function(plan_frames(plan), function));
 }
 
+/* By the sizes of its digest and its block, and its type. */
+static __u64 find_md5_object(const struct section *data)
+{
+	for (size_t at = 0; at < data->size; at += 8) {
+		__u64 object = data->header.sh_addr + at;
+
+		if (section_word(data, object) == 16 &&
+		    section_word(data, object + OBJECT_BLOCK) == (64 | 2ULL << 32))
+			return object;
+	}
+	return 0;
+}
+
 /* HMACs and others hash through a table of objects, which must not have copies inlined. */
 static bool has_plain_objects(struct plan *plan, const struct vector *vector)
 {
 	static const int updates[] = { [2] = 38, 58, 77, 99, 88, 178 };
-	struct addresses taken = nss_addresses(plan, function_of(vector, GET_HASH_OBJECT));
-	__u64 object = taken.each[0] + 2 * OBJECT_SIZE;
+	__u64 object = find_md5_object(&vector->data);
 
 	for (size_t type = 2; type < ARRAY_SIZE(updates); type++, object += OBJECT_SIZE)
 		for (int end = 0; end < 2; end++)
