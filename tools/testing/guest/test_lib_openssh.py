@@ -186,7 +186,8 @@ def test_each_packet_counts_once_and_weak_choices_are_found(home, build):
     # Both take in all that the cipher does, and four bytes for each packet.
     assert sizes["UMAC"] == sizes["AES_CTR_ENC"] + sizes["AES_CTR_DEC"] + 4 * sum(umac)
     assert sizes["HMAC_MD5"] == sizes["DES3_CBC_ENC"] + sizes["DES3_CBC_DEC"] + 4 * sum(hmac)
-    assert not {"CHACHA20_ENC", "AES_ECB_ENC", "MD5", "SHA512"} & set(libraries.counts(report))
+    assert not {"CHACHA20_ENC", "CHACHA20_DEC", "AES_ECB_ENC", "MD5", "SHA512"} & set(
+        libraries.counts(report))
     assert rules(report) == {"weak-key-exchange", "weak-cipher", "weak-ssh-mac",
                              "classical-handshake"}
 

@@ -95,6 +95,7 @@ static bool add_sha512_users(struct openssh *ssh)
 	static const struct rule bcrypt = {
 		0, RULE_HIDES | PROBE(EVENT) | PROBE(STAYS), .describe = bcrypt_rounds
 	};
+	static const struct rule part = { 0, RULE_HIDES | RULE_SILENT };
 	struct calls *calls = &ssh->calls;
 	__u64 sha512 = calls_import(calls, "EVP_sha512"), calloc = calls_import(calls, "calloc");
 	__u64 digest = calls_import(calls, "EVP_Digest"), start = 0;
@@ -111,7 +112,7 @@ static bool add_sha512_users(struct openssh *ssh)
 		if (call->to == sha512 && calls_count(calls, call->from, digest) &&
 		    !calls_reach(calls, call->from, sign, 2) &&
 		    !calls_reach(calls, call->from, verify, 2))
-			plan_add(ssh->plan, call->from, &(struct rule)PART);
+			plan_add(ssh->plan, call->from, &part);
 	return found;
 }
 
@@ -125,7 +126,7 @@ static void host_length(struct program *program)
 
 void openssh_add_keys(struct openssh *ssh)
 {
-	/* Its probe counts nothing. Until one is hit, libcrypto's do not look at our frames. */
+	/* It counts nothing, but may be the first that a process hits. */
 	static const struct rule fingerprint = { 0, PROBE(STAYS), .purpose = FOR_FINGERPRINT };
 	static const struct rule host = { PAI_HMAC_SHA1, RULE_HIDES | PROBE(OP), host_length };
 	struct image *image = ssh->plan->image;

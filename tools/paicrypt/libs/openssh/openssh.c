@@ -4,6 +4,8 @@
  * it does not take from libcrypto. Several of those are built of libcrypto's hashes and ciphers,
  * which then do not count. The programs are stripped, so a function is known by what it logs,
  * by a table that points to it, or by what it calls.
+ *
+ * libcrypto's probes look at our frames only once the process has hit one of ours.
  */
 #include <fnmatch.h>
 #include <string.h>

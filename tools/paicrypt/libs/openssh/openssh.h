@@ -30,9 +30,6 @@ struct openssh {
 	char *present;
 };
 
-/* A rule for what is part of an operation that counts elsewhere. */
-#define PART { 0, RULE_HIDES | RULE_SILENT }
-
 /* exchange.c: false if the key exchange is not as we know it. */
 bool openssh_add_exchange(struct openssh *ssh);
 

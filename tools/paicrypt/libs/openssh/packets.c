@@ -80,7 +80,8 @@ void openssh_add_chacha(struct openssh *ssh)
 				 call->from);
 	if (calls_is_entry(calls, crypt) && calls_is_entry(calls, length)) {
 		plan_add(ssh->plan, crypt, &whole);
-		plan_add(ssh->plan, length, &(struct rule)PART);
+		/* A new child may come here first, so this needs a probe too. */
+		plan_add(ssh->plan, length, &(struct rule){ 0, RULE_HIDES });
 	} else if (image_contains(ssh->plan->image, ".rodata", "chacha20-poly1305@")) {
 		append(&ssh->present, ", ", "ChaCha20-Poly1305");
 	}
