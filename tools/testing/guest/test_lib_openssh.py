@@ -186,8 +186,10 @@ def test_each_packet_counts_once_and_weak_choices_are_found(home, build):
     # Both take in all that the cipher does, and four bytes for each packet.
     assert sizes["UMAC"] == sizes["AES_CTR_ENC"] + sizes["AES_CTR_DEC"] + 4 * sum(umac)
     assert sizes["HMAC_MD5"] == sizes["DES3_CBC_ENC"] + sizes["DES3_CBC_DEC"] + 4 * sum(hmac)
-    assert not {"CHACHA20_ENC", "CHACHA20_DEC", "AES_ECB_ENC", "MD5", "SHA512"} & set(
-        libraries.counts(report))
+    assert [name for name in libraries.counts(report)
+            if name in ("CHACHA20_ENC", "CHACHA20_DEC", "AES_ECB_ENC", "MD5")] == []
+    # The server hashes its own settings with it.
+    assert "SHA512" not in client
     assert rules(report) == {"weak-key-exchange", "weak-cipher", "weak-ssh-mac",
                              "classical-handshake"}
 
@@ -235,7 +237,8 @@ def test_every_name_that_it_offers(home, build):
         for exchange, key, mac, cipher in chosen:
             command = ssh(f"-q -oKexAlgorithms={exchange} -oHostKeyAlgorithms={key} -c {cipher} "
                           f"-m {mac or 'hmac-sha1'}", build)
-            assert watched.outcome(f"rm -f known; {command}", cwd=home) == (0, "in\n", "")
+            (home / "known").write_text("@cert-authority * " + (home / "key.pub").read_text())
+            assert watched.outcome(command, cwd=home) == (0, "in\n", "")
     assert handshakes(report, "group", "signature", "mac", "cipher_suite") == at_both_ends(*chosen)
     check_exchanges(report, [each[0] for each in chosen])
     assert not [gap for gap in report["not_covered"] if gap["kind"] == "policy"]
