@@ -221,7 +221,8 @@ def test_a_build_that_does_not_check_out_is_a_gap(home):
 def test_every_name_that_it_offers(home, build):
     pai.run("ssh-keygen -qt rsa -b 2048 -N '' -f rsa; for bits in 256 384 521; do "
             "ssh-keygen -qt ecdsa -b $bits -N '' -f ec$bits; done; for name in rsa ec??? key; do "
-            "ssh-keygen -qs key -hI host $name.pub; done; mv key-cert.pub host-cert.pub", cwd=home)
+            "ssh-keygen -qs key -hI host -n 127.0.0.1 $name.pub; done; "
+            "mv key-cert.pub host-cert.pub", cwd=home)
     keys = [f"-h{home}/{name}" for name in ("rsa", "ec256", "ec384", "ec521")]
     keys += [f"-oHostCertificate={path}" for path in home.glob("*-cert.pub")]
     *lists, ciphers = (offered(build, kind)
