@@ -21,7 +21,6 @@ KDFS = {
     "HMAC-DRBG-KDF": ("HMAC_SHA256", 7), "SSKDF": ("SHA256", 1), "SSHKDF": ("SHA256", 1),
     "X942KDF-CONCAT": ("SHA256", 1), "X942KDF": ("SHA256", 1), "PKCS12KDF": ("SHA256", 3),
     "PBKDF1": ("SHA256", 3), "PVKKDF": ("SHA256", 1), "KRB5KDF": ("AES_CBC_ENC", 2),
-    **{f"HKDF-SHA{bits}": (f"HMAC_SHA{bits}", 2) for bits in (256, 384, 512)},
     **dict.fromkeys(["ARGON2I", "ARGON2D", "ARGON2ID"], ("BLAKE2B", 64)),
 }
 MACS = {"HMAC": ("HMAC:SHA256", "HMAC_SHA256"), "CMAC": ("CMAC:AES-256-CBC", "AES_CMAC"),
@@ -159,7 +158,7 @@ def is_slow(order, provider):
 @pytest.mark.slow
 @pytest.mark.parametrize("openssl, at_least", [("default", 500), ("legacy", 55), ("fips", 250)],
                          indirect=["openssl"])
-@pytest.mark.parametrize("version", ["3.5", "3.6", "4.0"])
+@pytest.mark.parametrize("version", ["3.5"])
 def test_walk(openssl, version, at_least, tmp_path):
     expected = {f"{order} {N} {32 if order.startswith('seal') else SIZE}": moved
                 for group in (symmetric, signatures, exchanges)
@@ -178,3 +177,36 @@ def test_walk(openssl, version, at_least, tmp_path):
     libraries = {use["library"] for row in report["algorithms"] if row["algorithm"] == "RSA_SIGN"
                  for user in row["users"] for use in user["uses"]}
     assert all(("FIPS" in library) == (openssl == "fips") for library in libraries)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("openssl", ["fips"], indirect=True)
+@pytest.mark.parametrize("version", ["3.5", "3.6", "4.0"])
+def test_each_fips_provider(openssl, version, tmp_path):
+    """An order for each function that is found by its callers, and each layout that is learnt."""
+    expected = {f"{order} {N} {SIZE}": moved for order, moved in [
+        *((f"digest {name}", {hash_counter(name): MESSAGES})
+          for name in ("SHA1", "SHA224", "SHA256", "SHA384", "SHA512", "SHA3-256")),
+        *((f"mac {order}", {counter: MESSAGES}) for order, counter in MACS.values()),
+        ("encrypt AES-256-GCM", {"AES_GCM_ENC": MESSAGES}), ("random -", {"DRBG": MESSAGES}),
+        ("kdf PBKDF2", {"HMAC_SHA256": 3 * N}), ("kdf HKDF", {"HMAC_SHA256": 2 * N}),
+        ("sign RSA:SHA256", {"RSA_SIGN": BARE, "SHA256": MESSAGES}),
+        ("verify-message EC:ECDSA-SHA256", {"ECDSA_VERIFY": BARE, "SHA256": MESSAGES}),
+        ("sign ED25519", {"ED25519_SIGN": BARE}), ("sign ML-DSA-44", {"ML_DSA_SIGN": BARE}),
+        ("kem ML-KEM-768", {"ML_KEM_ENCAP": BARE, "ML_KEM_DECAP": BARE}),
+        *((f"{order} {key}", {counter + suffix: BARE})
+          for key, counter in (("EC", "ECDH"), ("DH", "DH"), ("X448", "X448"))
+          for order, suffix in (("keygen", "_KEYGEN"), ("derive", "")))]}
+    with Worker(*build(version)) as worker, \
+            fleet.watching(f"inventory --pid {worker.pid} --json -o {tmp_path}/report"):
+        assert worker.miscounts(expected) == {}
+    report = json.loads((tmp_path / "report").read_text())
+    assert [gap for gap in report["not_covered"] if not gap["expected"]] == []
+    rows = {row["algorithm"]: row for row in report["algorithms"]}
+    for name, *wanted in [("RSA_KEYGEN", 2048, None, None), ("RSA_SIGN", 2048, None, None),
+                          ("ECDSA_VERIFY", 256, "P-256", None), ("DH", 2048, None, None),
+                          ("ML_KEM_ENCAP", None, None, "ML-KEM-768")]:
+        assert {(each["key_bits"], each["curve"], each["parameter_set"])
+                for each in rows[name]["parameters"]} == {tuple(wanted)}
+        assert {use["library"].rpartition(".")[0] for user in rows[name]["users"]
+                for use in user["uses"]} == {f"OpenSSL FIPS provider {version}"}

@@ -64,15 +64,15 @@ static void include(struct stretch *stretch, __u64 start, __u64 end)
 	stretch->end = MAX(stretch->end, end);
 }
 
-/* A function's rare cases, which the linker puts before the program's own code. */
-static bool is_cold(const char *name)
+/* The linker puts a function's rare cases, and a constructor, before the program's own code. */
+static bool is_apart(const char *name)
 {
-	return strstr(name, ".cold");
+	return strstr(name, ".cold") || !strcmp(name, "OPENSSL_cpuid_setup");
 }
 
 static void include_named(struct copy *copy, const char *name, const GElf_Sym *symbol, void *data)
 {
-	if (has_prefix(name, prefixes) && !is_cold(name))
+	if (has_prefix(name, prefixes) && !is_apart(name))
 		include(data, symbol->st_value, symbol->st_value + 1);
 }
 
@@ -99,7 +99,7 @@ static void keep_out(struct copy *copy, const char *name, const GElf_Sym *symbol
 {
 	struct function *function = frames_function(plan_frames(copy->plan), symbol->st_value);
 
-	if (function && is_cold(name))
+	if (function && is_apart(name))
 		function->flags = PAI_CRYPTO_FRAME_HIDES;
 }
 
