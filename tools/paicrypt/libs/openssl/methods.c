@@ -45,7 +45,7 @@ static const struct {
 	{ "EVP_blake2s256", UPDATE(PAI_BLAKE2S, 0), FINAL(PAI_BLAKE2S, 0) },
 	{ "EVP_sm3", UPDATE(PAI_SM3, 0), FINAL(PAI_SM3, 0) },
 	{ "EVP_md5_sha1", UPDATE(PAI_MD5_SHA1, RULE_HIDES, .jumps = TO_HASH_UPDATE),
-	  FINAL(PAI_MD5_SHA1, RULE_HIDES) },
+	  FINAL(PAI_MD5_SHA1, RULE_HIDES, .jumps = TO_EXPORTED) },
 };
 
 /* A getter, and the argument through which it gives the function. */
