@@ -301,6 +301,30 @@ void openssl_decrypt_final(struct program *program)
 	decrypting(program);
 }
 
+/* The rule's value has 1 if a call that encrypts jumps to another probe, and 2 for the others. */
+static void unless_passed_on(struct program *program)
+{
+	step(program, OP(LOAD32), NUMBER, CONTEXT, AT(CIPHER_CTX_ENCRYPTS));
+	if (program->rule->value & 1)
+		END_IF(SKIP_NE, NUMBER, 0);
+	if (program->rule->value & 2)
+		END_IF(SKIP_EQ, NUMBER, 0);
+}
+
+void openssl_either_update(struct program *program)
+{
+	unless_passed_on(program);
+	openssl_encrypt_update(program);
+	direction(program);
+}
+
+void openssl_either_final(struct program *program)
+{
+	unless_passed_on(program);
+	openssl_encrypt_final(program);
+	direction(program);
+}
+
 /* EVP_Cipher() without an input is the final call. */
 void openssl_cipher(struct program *program)
 {

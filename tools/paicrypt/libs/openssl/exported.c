@@ -184,8 +184,13 @@ static const struct exported before_providers[] = {
 	{ "X509_NAME_hash", SERVES(FINGERPRINT) },
 };
 
-/* Without AES instructions, some modes encrypt a block as they are set up. */
 static const struct exported when_embedded[] = {
+	/* These may have a copy of what they call. */
+	{ "ECDSA_do_sign", METHOD(PAI_ECDSA_SIGN, .jumps = TO_EXPORTED, WITH(ec, 3)) },
+	{ "DSA_verify", METHOD(PAI_DSA_VERIFY, WITH(dsa, 6)) },
+	{ "X509_subject_name_hash", SERVES(FINGERPRINT) },
+	{ "X509_issuer_name_hash", SERVES(FINGERPRINT) },
+	/* Without AES instructions, some modes encrypt a block as they are set up. */
 	{ "EVP_CipherInit_ex", SETUP, true },
 	{ "EVP_CipherInit_ex2", SETUP },
 	{ "EVP_CipherInit", SETUP },

@@ -95,6 +95,7 @@ static void add_libcrypto(struct copy *copy)
 		finding->reason = xasprintf("the member that %s reads was not found", missing);
 	if (finding->reason)
 		return;
+	openssl_add_inlined(copy);
 	if (copy->layout->major == 1) {
 		not_found(finding, openssl_add_methods(copy));
 		return;

@@ -155,6 +155,9 @@ const char *openssl_add_hidden(struct copy *copy);
 const char *openssl_add_methods(struct copy *copy);
 const char *openssl_add_handshakes(struct copy *copy);
 
+/* inlined.c: after the exported functions. */
+void openssl_add_inlined(struct copy *copy);
+
 /* getters.c: what a libssl in another file takes for libcrypto's layout. */
 void openssl_assume_layout(struct layout *layout);
 
@@ -184,6 +187,8 @@ void openssl_encrypt_update(struct program *program);
 void openssl_decrypt_update(struct program *program);
 void openssl_encrypt_final(struct program *program);
 void openssl_decrypt_final(struct program *program);
+void openssl_either_update(struct program *program);
+void openssl_either_final(struct program *program);
 void openssl_cipher(struct program *program);
 void openssl_cipher_ctrl(struct program *program);
 
