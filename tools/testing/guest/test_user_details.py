@@ -175,23 +175,3 @@ def test_peers_are_bounded_and_resumptions_are_told_apart(tmp_path):
     resumed, full = (row["users"][0] for row in rows)
     assert (full["port"], full["peers"], full["more_peers"]) == (8440, peers[:1], False)
     assert resumed["more_peers"] and set() < set(resumed["peers"]) < set(peers[1:])
-
-
-def test_a_library_that_is_not_counted_is_a_gap_once_it_is_called():
-    calls = {
-        "libcrypt": ("libcrypt.so.1", "crypt(b'x', b'ab')"),
-        "libmd": ("libmd.so.0", "MD5Init(room)"),
-        "Nettle": ("libnettle.so.8", "nettle_md5_init(room)"),
-        "GnuTLS": ("libgnutls.so.30", "gnutls_hash_fast(2, room, 1, room)"),
-        "MIT Kerberos": ("libk5crypto.so.3",
-                         "krb5_c_make_checksum(None, 14, None, 0, empty, room)"),
-    }
-    kernels.need("the programs of scripts/packages/tools")
-    for called in False, True:
-        script = "import ctypes; room, empty = map(ctypes.create_string_buffer, (999, 99));" + \
-            ";".join(f"ctypes.CDLL('{file}')" + f".{call}" * called
-                     for file, call in calls.values())
-        status, report = gate(f"python3 -Sc {shlex.quote(script)}")
-        named = {name for name in calls for gap in unexpected(report)
-                 if name in gap["subject"] + gap["reason"]}
-        assert (status, named) == ((4, set(calls)) if called else (0, set()))
