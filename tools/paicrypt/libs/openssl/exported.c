@@ -188,6 +188,12 @@ static const struct exported when_embedded[] = {
 	/* These may have a copy of what they call. */
 	{ "ECDSA_do_sign", METHOD(PAI_ECDSA_SIGN, .jumps = TO_EXPORTED, WITH(ec, 3)) },
 	{ "DSA_verify", METHOD(PAI_DSA_VERIFY, WITH(dsa, 6)) },
+	{ "RSA_generate_key_ex", METHOD(PAI_RSA_KEYGEN, .jumps = TO_EXPORTED, WITH(bits, 2)) },
+	{ "EVP_SignFinal", SERVES(SIGNATURE) },
+	{ "EVP_VerifyFinal", SERVES(SIGNATURE) },
+	{ "X509_digest_sig", SERVES(FINGERPRINT) },
+	{ "X509_subject_name_hash_old", SERVES(FINGERPRINT) },
+	{ "X509_issuer_name_hash_old", SERVES(FINGERPRINT) },
 	{ "X509_subject_name_hash", SERVES(FINGERPRINT) },
 	{ "X509_issuer_name_hash", SERVES(FINGERPRINT) },
 	/* Without AES instructions, some modes encrypt a block as they are set up. */
