@@ -53,7 +53,8 @@ static bool mark_frames(struct plan *plan, struct planned *outer, int *next_bit)
 						plan->functions, plan->nr, sizeof(*inner),
 						compare_addresses);
 
-		if (i && (function->public || image_exports(plan->image, function->start)))
+		if (i && (function->public ||
+			  (!function->internal && image_exports(plan->image, function->start))))
 			continue;
 		function->flags |= hides ? PAI_CRYPTO_FRAME_HIDES : 0;
 		function->flags |= outer->rule.flags & RULE_TLS ? PAI_CRYPTO_FRAME_PROTOCOL : 0;

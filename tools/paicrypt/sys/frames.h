@@ -15,12 +15,13 @@
  * @fde: its frame information
  * @flags: PAI_CRYPTO_FRAME_HIDES, PAI_CRYPTO_FRAME_PROTOCOL and PAI_CRYPTO_FRAME_TAG
  * @public: anyone may call it, though its file need not export it
+ * @internal: unless @public, only its library does, though its file may export it
  */
 struct function {
 	__u64 start, end;
 	Dwarf_FDE fde;
 	__u8 flags;
-	bool public;
+	bool public, internal;
 };
 
 /* Where the frame's top is, and how many words below that the frame pointer is saved. */

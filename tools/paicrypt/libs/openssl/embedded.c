@@ -146,6 +146,8 @@ static void mark_function(struct copy *copy, const char *name, const GElf_Sym *s
 
 	if (!function)
 		return;
+	/* Node exports every function. */
+	function->internal = true;
 	function->public |= isupper((unsigned char)*name) || !strncmp(name, "d2i_", 4) ||
 			    !strncmp(name, "i2d_", 4);
 	if (has_prefix(name, tls_prefixes))
