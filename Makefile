@@ -22,7 +22,7 @@ clean:		## remove what was built; the cache stays
 	rm -rf build
 	if [ -e $(KDIR)/Makefile ]; then $(MAKE) -C $(KDIR) M=$(CURDIR) clean; fi
 
-demo:		## count real dm-crypt and hashing with stock perf, in QEMU
+demo:		## stock perf on real dm-crypt, and an audit, in QEMU
 	@scripts/guest tools/testing/demo
 
 test:		## unit and host tests, KUnit, and the tests on Debian's 6.12

@@ -6,8 +6,6 @@
  * filesystem that stalls costs a gap, and holds up nothing else.
  */
 #include <errno.h>
-#include <glob.h>
-#include <libgen.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -18,6 +16,7 @@
 #include <unistd.h>
 
 #include "base/util.h"
+#include "libs/ahead.h"
 #include "libs/details.h"
 #include "libs/estimates.h"
 #include "libs/findings.h"
@@ -262,25 +261,20 @@ static char *add_ahead(struct feed *feed, const char *path, bool named)
 	return reason;
 }
 
-static void add_plugins(struct feed *feed, const char *path, bool named)
+static void add_found(const char *path, void *feed)
 {
-	char *folder = xstrdup(path);
+	free(add_ahead(feed, path, false));
+}
 
-	dirname(folder);
-	for_each_library(library) {
-		char *pattern;
-		glob_t found;
+static void add_named_plugin(const char *path, void *feed)
+{
+	free(add_ahead(feed, path, true));
+}
 
-		if (!(*library)->plugins)
-			continue;
-		pattern = xasprintf("%s/%s", strchr(path, '/') ? folder : ".", (*library)->plugins);
-		if (!glob(pattern, GLOB_BRACE, NULL, &found))
-			for (size_t i = 0; i < found.gl_pathc; i++)
-				free(add_ahead(feed, found.gl_pathv[i], named));
-		globfree(&found);
-		free(pattern);
-	}
-	free(folder);
+static void add_installed(const char *path, void *feed)
+{
+	add_found(path, feed);
+	ahead_plugins(path, add_found, feed);
 }
 
 /* With @strict, false after one line on stderr if one cannot be probed. */
@@ -299,7 +293,7 @@ static bool add_named(struct feed *feed, bool strict)
 		free(reason);
 		if (failed)
 			return false;
-		add_plugins(feed, feed->scope.libs[i], true);
+		ahead_plugins(feed->scope.libs[i], add_named_plugin, feed);
 	}
 	return true;
 }
@@ -307,21 +301,12 @@ static bool add_named(struct feed *feed, bool strict)
 /* One that cannot be counted is reported if something maps it. */
 static void probe_ahead(struct feed *feed)
 {
-	glob_t found;
-
 	add_named(feed, false);
-	for_each_library(library) {
-		/* A command waits for what it maps. */
-		if (!(*library)->installed || feed->scope.tree)
-			continue;
-		if (!glob((*library)->installed, GLOB_BRACE, NULL, &found)) {
-			for (size_t i = 0; i < found.gl_pathc; i++) {
-				free(add_ahead(feed, found.gl_pathv[i], false));
-				add_plugins(feed, found.gl_pathv[i], false);
-			}
-		}
-		globfree(&found);
-	}
+	/* A command waits for what it maps. Programs are large, and only a report needs them all. */
+	if (!feed->scope.tree)
+		ahead_installed(add_installed, feed);
+	if (!feed->scope.tree && !feed->scope.pid && options.details)
+		ahead_programs(add_found, feed);
 	free(probes_arm(feed->device));
 }
 

@@ -43,6 +43,8 @@ struct finding {
  * @programs: an extended pattern for the file names of programs that speak that; or NULL
  * @installed: a pattern, with braces, for the system's own copies; or NULL
  * @plugins: a pattern, with braces, for those that come with a copy, from its folder; or NULL
+ * @mark: bytes in the first 4 KiB of a program that has it built in; or NULL
+ * @mark_size: how many
  * @examine: given such a file, sets @library; and @reason, the plan, or the rules themselves
  *
  * The two functions run in a process of their own, which keeps nothing but the finding.
@@ -54,6 +56,8 @@ struct library {
 	const char *protocol, *programs;
 	const char *installed;
 	const char *plugins;
+	const char *mark;
+	size_t mark_size;
 	void (*examine)(struct image *image, struct plan *plan, struct finding *finding);
 };
 

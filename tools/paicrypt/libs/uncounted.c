@@ -13,17 +13,12 @@ static const struct shared {
 	const char *soname;
 	const char *library;
 } shared[] = {
-	{ "libsodium[.-]*", "libsodium" },
 	{ "libmbedcrypto[.-]*", "Mbed TLS" },
 	{ "libwolfssl[.-]*", "wolfSSL" },
 	{ "libbotan-*", "Botan" },
 	{ "libcrypto++.so*", "Crypto++" },
 	{ "libcryptopp.so*", "Crypto++" },
 	{ "libtomcrypt.so*", "LibTomCrypt" },
-	{ "libk5crypto[.-]*", "MIT Kerberos" },
-	{ "libargon2.so*", "Argon2" },
-	{ "libcrypt.so*", "libcrypt" },
-	{ "libmd.so*", "libmd" },
 	{ "libjvm.so*", "Java" },
 };
 

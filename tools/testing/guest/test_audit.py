@@ -2,6 +2,8 @@
 """An audit of real servers and clients finds each weakness that was planted, and nothing else."""
 import contextlib
 import json
+import os
+import shlex
 import shutil
 import signal
 
@@ -24,7 +26,19 @@ INTRANET = [
     (CLASSICAL, "ec", "ssl_ecdh_curve X25519:prime256v1;"),
     (SOUND_TOO, "rsa", ""),
 ]
-UNITS = "shop intranet postgresql ssh monitor old-client billing".split()
+GO_SOUND, GO_SHORT_KEY, SSH = 8447, 8448, 2222
+CADDYFILE = f"""{{
+    admin off
+    auto_https off
+}}
+https://:{GO_SOUND} {{
+    tls ec.pem ec.key
+    respond "hello\n"
+}}
+"""
+GPG = "gpg --homedir keys --batch --quiet --passphrase ''"
+OLD_EXCHANGE = "diffie-hellman-group14-sha1"
+UNITS = "shop intranet postgresql ssh caddy legacy-go monitor old-client billing backup".split()
 
 
 def sites(directory, name, chosen, cgroup):
@@ -47,6 +61,14 @@ def prepare(directory, cluster):
     certify(directory, "sha1", options=f"{issued} -sha1")
     pai.run("ssh-keygen -qt ed25519 -N '' -f host; ssh-keygen -qt ed25519 -N '' -f user; "
             "mkdir -p /run/sshd", cwd=directory)
+    (directory / "caddy").write_text(CADDYFILE)
+    (directory / "legacy-go").write_text(
+        CADDYFILE.replace(str(GO_SOUND), str(GO_SHORT_KEY)).replace("ec.", "short."))
+    (directory / "ask").write_text(f"#!/bin/sh\necho {PASSWORD}\n")
+    (directory / "ask").chmod(0o700)
+    pai.run(f"id operator1 || useradd operator1 && echo operator1:{PASSWORD} | chpasswd && "
+            f"mkdir -m 700 keys && {GPG} --quick-gen-key backup ed25519 && "
+            "gpgconf --homedir keys --kill all", cwd=directory)
     for name in "ec.pem", "ec.key":
         shutil.chown(shutil.copy(directory / name, cluster / "data"), "postgres")
     (cluster / "data/pg_hba.conf").write_text("host all billing 127.0.0.1/32 md5\n"
@@ -57,15 +79,25 @@ def prepare(directory, cluster):
 
 @contextlib.contextmanager
 def servers(directory, cluster, unit):
-    sshd = [shutil.which("sshd"), "-De", "-f", "/dev/null", "-h", directory / "host", "-p", "2222",
+    sshd = [shutil.which("sshd"), "-De", "-f", "/dev/null", "-h", directory / "host", "-p", str(SSH),
             "-oListenAddress=127.0.0.1", f"-oAuthorizedKeysFile={directory}/user.pub",
-            "-oStrictModes=no", "-oPidFile=none"]
+            "-oStrictModes=no", "-oPidFile=none", "-oUsePAM=yes",
+            f"-oKexAlgorithms=+{OLD_EXCHANGE}"]
+
+    def caddy(name):
+        return services.serving(["caddy", "run", "--adapter=caddyfile", f"--config={name}"],
+                                signal.SIGTERM, unit[name], cwd=directory,
+                                env={**os.environ, "HOME": str(directory)})
+
     # Before version 18, PostgreSQL allows one group, and it cannot be a hybrid.
     settings = "--ssl=on", "--ssl-cert-file=ec.pem", "--ssl-key-file=ec.key"
     with sites(directory, "shop", SHOP, unit["shop"]), \
             sites(directory, "intranet", INTRANET, unit["intranet"]), \
             services.serving(sshd, signal.SIGTERM, unit["ssh"]), \
+            caddy("caddy"), caddy("legacy-go"), \
             services.postgres_in(cluster, *settings, cgroup=unit["postgresql"]) as postgres:
+        fleet.until(lambda: all(f":{port:04X} " in pai.run("cat /proc/net/tcp*").stdout
+                                for port in (GO_SOUND, GO_SHORT_KEY)), "Caddy")
         yield postgres.environment
 
 
@@ -74,13 +106,22 @@ def clients(directory, environment, unit):
         return " ".join(f"https://127.0.0.1:{port}/" for port in ports)
 
     psql = f"{services.POSTGRES.with_name('psql')} -Atc 'select 42' postgres"
+    ssh = f"ssh -F none -i user -p {SSH} -oStrictHostKeyChecking=no -oUserKnownHostsFile=known"
     for name, command, answer in (
         ("monitor", f"curl -sS --cacert ca.pem {urls(SOUND, SOUND_TOO)}", "hello\n" * 2),
         ("monitor", psql, "42\n"),
-        ("monitor", "ssh -F none -i user -p 2222 -oStrictHostKeyChecking=no "
-         "-oUserKnownHostsFile=known 127.0.0.1 echo in", "in\n"),
+        ("monitor", f"curl -sS --cacert ca.pem {urls(GO_SOUND)}", "hello\n"),
+        ("monitor", f"{ssh} 127.0.0.1 echo in", "in\n"),
+        ("monitor", f"env SSH_ASKPASS=./ask SSH_ASKPASS_REQUIRE=force {ssh} "
+         "-oPubkeyAuthentication=no operator1@127.0.0.1 echo in", "in\n"),
+        ("backup", f"wget -qO- --ca-certificate=ca.pem {urls(GO_SOUND)}", "hello\n"),
+        ("backup", "sh -c " + shlex.quote(f"echo signed | {GPG} --sign | {GPG} --decrypt; "
+                                          "gpgconf --homedir keys --kill all"), "signed\n"),
+        ("old-client", f"{ssh} -oKexAlgorithms={OLD_EXCHANGE} -b 127.0.0.77 127.0.0.1 echo in",
+         "in\n"),
         ("old-client", f"curl -sS --cacert ca.pem --tlsv1.0 --ciphers {ANY_STRENGTH} "
-         f"--interface 127.0.0.77 {urls(SHORT_KEY, SHA1, OLD, CLASSICAL)}", "hello\n" * 4),
+         f"--interface 127.0.0.77 {urls(SHORT_KEY, SHA1, OLD, CLASSICAL, GO_SHORT_KEY)}",
+         "hello\n" * 5),
         ("billing", f"env PGUSER=billing PGREQUIREAUTH=md5 PGSSLMODE=require {psql}", "42\n"),
     ):
         assert pai.run(pai.in_cgroup(unit[name], command), cwd=directory,
@@ -106,14 +147,22 @@ def test_planted_weaknesses_are_found_and_nothing_else(tmp_path, cgroup):
     table = pai.run(f"paicrypt inventory --from {tmp_path}/report --fail-on weak", check=False)
     print(table.stdout)
 
+    assert [gap for gap in report["not_covered"] if not gap["expected"]] == []
+    # Debian 13's GnuTLS has no post-quantum group, so wget's handshake is classical.
     planted = {(rule, f"{name}.service") for rule, names in {
-        "short-key": "intranet old-client", "weak-certificate": "intranet old-client",
+        "short-key": "intranet legacy-go old-client", "weak-certificate": "intranet old-client",
+        "weak-key-exchange": "ssh old-client",
         "old-protocol": "intranet old-client", "broken-hash": "postgresql billing",
-        "classical-handshake": "intranet old-client postgresql billing",
+        "classical-handshake": "intranet old-client postgresql billing ssh backup caddy",
     }.items() for name in names.split()}
     assert {(each["rule"], each["owner"]["unit"]) for each in report["findings"]} == planted
     assert table.returncode == 3 and len(table.stdout.splitlines()) <= 24
-    assert "peer's RSA key of 1024 bits" in table.stdout
+    assert evidence(report, "short-key", "legacy-go", "key_bits") == {1024}
+    assert evidence(report, "weak-key-exchange", "ssh", "group") == {OLD_EXCHANGE}
+    assert [(row["kdf"], user["unit"]) for row in report["kdfs"] for user in row["users"]
+            if "crypt" in row["kdf"]] == [("yescrypt", "ssh.service")]
+    assert {user["unit"] for row in report["algorithms"] for user in row["users"]
+            if (user["library"] or "").startswith(("GnuTLS", "libgcrypt"))} == {"backup.service"}
     for rule, ports in (("short-key", {SHORT_KEY}), ("weak-certificate", {SHA1}),
                         ("old-protocol", {OLD}), ("classical-handshake", {CLASSICAL})):
         assert evidence(report, rule, "intranet", "port") - {None} == ports
@@ -125,11 +174,11 @@ def test_planted_weaknesses_are_found_and_nothing_else(tmp_path, cgroup):
             for user in row["users"] if row["version"] == "1.0"] == [
         ("client", "old-client.service", None, [], 1),
         ("server", "intranet.service", OLD, ["127.0.0.77"], 1)]
-    assert report["handshakes"] == {"total": 2 * 7, "post_quantum": 2 * 4}
+    assert report["handshakes"] == {"total": 2 * 13, "post_quantum": 2 * 8}
     assert PASSWORD not in text
 
     metrics = fleet.parse_metrics((tmp_path / "metrics").read_text())
     assert {(labels["rule"], labels["service"])
             for labels, _ in metrics["finding_evidence_total"]} == planted
     assert fleet.metric(tmp_path / "metrics", "handshakes_total", version="1.0") == [1, 1]
-    assert sum(count for _, count in metrics["handshakes_total"]) == 2 * 7
+    assert sum(count for _, count in metrics["handshakes_total"]) == 2 * 13

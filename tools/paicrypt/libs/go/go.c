@@ -187,6 +187,9 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 static const struct library go = {
 	.name = "Go",
 	.recognize = recognize,
+	/* The type and the name of its build ID's note. */
+	.mark = "\4\0\0\0Go\0",
+	.mark_size = 8,
 	.examine = examine,
 };
 
