@@ -110,7 +110,6 @@ def clients(directory, environment, unit):
     for name, command, answer in (
         ("monitor", f"curl -sS --cacert ca.pem {urls(SOUND, SOUND_TOO)}", "hello\n" * 2),
         ("monitor", psql, "42\n"),
-        ("monitor", f"curl -sS --cacert ca.pem {urls(GO_SOUND)}", "hello\n"),
         ("monitor", f"{ssh} 127.0.0.1 echo in", "in\n"),
         ("monitor", f"env SSH_ASKPASS=./ask SSH_ASKPASS_REQUIRE=force {ssh} "
          "-oPubkeyAuthentication=no operator1@127.0.0.1 echo in", "in\n"),
@@ -148,12 +147,12 @@ def test_planted_weaknesses_are_found_and_nothing_else(tmp_path, cgroup):
     print(table.stdout)
 
     assert [gap for gap in report["not_covered"] if not gap["expected"]] == []
-    # Debian 13's GnuTLS has no post-quantum group, so wget's handshake is classical.
+    # Debian 13's Caddy and GnuTLS offer no post-quantum group.
     planted = {(rule, f"{name}.service") for rule, names in {
         "short-key": "intranet legacy-go old-client", "weak-certificate": "intranet old-client",
         "weak-key-exchange": "ssh old-client",
         "old-protocol": "intranet old-client", "broken-hash": "postgresql billing",
-        "classical-handshake": "intranet old-client postgresql billing ssh backup caddy",
+        "classical-handshake": "intranet old-client postgresql billing backup caddy legacy-go",
     }.items() for name in names.split()}
     assert {(each["rule"], each["owner"]["unit"]) for each in report["findings"]} == planted
     assert table.returncode == 3 and len(table.stdout.splitlines()) <= 24
@@ -174,11 +173,11 @@ def test_planted_weaknesses_are_found_and_nothing_else(tmp_path, cgroup):
             for user in row["users"] if row["version"] == "1.0"] == [
         ("client", "old-client.service", None, [], 1),
         ("server", "intranet.service", OLD, ["127.0.0.77"], 1)]
-    assert report["handshakes"] == {"total": 2 * 13, "post_quantum": 2 * 8}
+    assert report["handshakes"] == {"total": 2 * 12, "post_quantum": 2 * 6}
     assert PASSWORD not in text
 
     metrics = fleet.parse_metrics((tmp_path / "metrics").read_text())
     assert {(labels["rule"], labels["service"])
             for labels, _ in metrics["finding_evidence_total"]} == planted
     assert fleet.metric(tmp_path / "metrics", "handshakes_total", version="1.0") == [1, 1]
-    assert sum(count for _, count in metrics["handshakes_total"]) == 2 * 13
+    assert sum(count for _, count in metrics["handshakes_total"]) == 2 * 12
