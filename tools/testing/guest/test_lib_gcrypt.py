@@ -70,11 +70,13 @@ def test_counts_and_details(directory, nr_parts):
         assert parameters(report, "ML_KEM_DECAP", "parameter_set") == {("ML-KEM-768",)}
 
 
+@pytest.mark.slow
 def test_fips_mode_starts_and_its_self_tests_count_as_nothing():
     report = libraries.inventory("LIBGCRYPT_FORCE_FIPS_MODE=1 gcrypt-work fips")
     assert libraries.counts(report) == {"SHA256": (1, 1003), "ECDH_KEYGEN": (1, 0)}
 
 
+@pytest.mark.slow
 @TOOLS
 def test_gpg_with_a_modern_key_has_nothing_weak():
     report = libraries.inventory(GPG + """

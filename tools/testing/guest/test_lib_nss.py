@@ -109,7 +109,9 @@ def test_handshakes(directory, tmp_path):
         for how in (("ecdsa_secp256r1_sha256", 1, 0), (None, 2, 2))}
     assert {(row["role"], row["key_bits"], row["peer_key_bits"]) for row in report["protocols"]
             if not row["resumed"]} == {("server", 256, None), ("client", None, 256)}
-    assert {finding["rule"] for finding in report["findings"]} == {"classical-handshake"}
+    # Before TLS 1.3, NSS keeps the secret of a session wrapped in 3DES.
+    assert {each["algorithm"] for finding in report["findings"] for each in finding["evidence"]
+            if finding["rule"] != "classical-handshake"} == {"DES3_ECB_ENC", "DES3_ECB_DEC"}
     assert unexpected(report) == []
 
 

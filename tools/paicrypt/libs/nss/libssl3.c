@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Handshakes. Each end calls ssl_FinishHandshake() once for each, with its socket. That is
- * known by the two errors of ECH which it alone can give.
+ * Handshakes. Each end calls ssl_FinishHandshake() once for each, with its socket, and
+ * that calls the program back.
  */
 #include <openssl/obj_mac.h>
 
@@ -20,6 +20,7 @@
 #define GROUP		0xf8
 #define RESUMED_GROUP	0x100
 #define SESSION		0x140
+#define CALLBACK	0x1d0
 #define RESUMES_AFTER_SUITE 0x38
 
 #define MIN_SUITE	0x400
@@ -66,6 +67,33 @@ static int learn_suite(struct plan *plan)
 		if (found)
 			return 0;
 		found = at;
+	}
+	return found;
+}
+
+static bool calls_back(struct plan *plan, __u64 start)
+{
+	return nss_touches(plan, start, CALLBACK) && nss_touches(plan, start, CALLBACK + 8);
+}
+
+/* It gives two errors of ECH. In older releases its caller for TLS 1.3 does. */
+static __u64 find_finish(struct plan *plan)
+{
+	__u64 start = nss_find_by_number(plan, ECH_RETRY_WITH), found = 0;
+	struct targets callees = {};
+
+	if (start != nss_find_by_number(plan, ECH_RETRY_WITHOUT))
+		return 0;
+	if (calls_back(plan, start))
+		return start;
+	find_targets(plan, start, true, &callees);
+	find_targets(plan, start, false, &callees);
+	for (size_t i = 0; i < callees.nr; i++) {
+		if (!calls_back(plan, callees.function[i]->start))
+			continue;
+		if (found)
+			return 0;
+		found = callees.function[i]->start;
 	}
 	return found;
 }
@@ -128,14 +156,11 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 {
 	struct rule rule = { 0, PROBE(EVENT) | PROBE(STAYS), .describe = handshake };
 	struct frames *frames;
-	__u64 start;
 
 	if (!nss_begin(image, finding))
 		return;
-	start = nss_find_by_number(plan, ECH_RETRY_WITH);
 	rule.value = is_confirmed(plan) ? learn_suite(plan) : 0;
-	if (!rule.value || start != nss_find_by_number(plan, ECH_RETRY_WITHOUT) ||
-	    !plan_add(plan, start, &rule)) {
+	if (!rule.value || !plan_add(plan, find_finish(plan), &rule)) {
 		finding->reason = xstrdup("its handshakes cannot be read in this build");
 		return;
 	}
