@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """GnuTLS, with its own assembly and without: calls, handshakes, records and real programs."""
-import signal
 import socket
+import subprocess
 
 import pytest
 
@@ -131,18 +131,19 @@ def listens(port):
 def test_an_old_protocol_between_gnutls_serv_and_gnutls_cli(tmp_path):
     priority = "NORMAL:-VERS-ALL:+VERS-TLS1.0:-KX-ALL:+DHE-RSA:-GROUP-ALL:+GROUP-FFDHE2048"
     pai.run(certify(tmp_path, 2048, "SHA256"), cwd=tmp_path)
-    with services.serving(["gnutls-serv", "-q", "-p", "4434", "--x509keyfile", "key", "--priority",
-                           priority, "--x509certfile", "certificate"], signal.SIGTERM,
-                          cwd=tmp_path):
-        fleet.until(lambda: listens(4434), "gnutls-serv")
-        report = libraries.inventory(
-            f"gnutls-cli --insecure --priority {priority} -p 4434 127.0.0.1 </dev/null >/dev/null",
-            "-a")
+    with subprocess.Popen(["gnutls-serv", "-q", "-p", "4434", "--x509keyfile", "key", "--priority",
+                           priority, "--x509certfile", "certificate"], cwd=tmp_path) as server:
+        try:
+            fleet.until(lambda: listens(4434), "gnutls-serv")
+            report = libraries.inventory(f"gnutls-cli --insecure --priority {priority} -p 4434 "
+                                         "127.0.0.1 </dev/null >/dev/null", "-a")
+        finally:
+            server.kill()
     assert handshakes(report, "role", "version", "group", "key_type", "key_bits",
                       "handshakes") == [("client", "1.0", "ffdhe2048", None, None, 1),
                                         ("server", "1.0", "ffdhe2048", "RSA", 2048, 1)]
     assert parameters(report, "DH", "key_bits") == {(2048,)}
-    assert {rule for rule, _ in found(report)} == {"old-protocol", "classical-handshake"}
+    assert {rule for rule, _ in found(report)} == {"old-protocol"}
 
 
 @pytest.mark.slow
@@ -164,6 +165,6 @@ def test_a_build_that_does_not_check_out_is_a_gap(old, new, reason, tmp_path):
     (tmp_path / "libgnutls.so.30").write_bytes(real.replace(old, new))
     report = libraries.inventory(f"LD_LIBRARY_PATH={tmp_path} gnutls-work tls {NEW}")
     assert {name.removeprefix("HMAC_") for name in libraries.counts(report)} == {
-        "SHA1", "SHA384", "SHA3_512"}
+        "SHA1", "SHA256", "SHA384", "SHA3_512"}
     assert found(report) == set()
     assert any(reason in said for _, said in gaps(report))

@@ -1,7 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 """Nettle and Hogweed, when a program calls them itself."""
-import shutil
-
 import pytest
 
 import libraries
@@ -29,13 +27,9 @@ def test_each_call_counts_once(build):
 
 
 @pytest.mark.slow
-def test_a_build_that_lacks_a_function_is_a_gap(tmp_path):
-    """A whole copy beside it supplies the function, so that the program starts."""
+def test_another_version_is_a_gap(tmp_path):
     real = (SYSTEM / "libnettle.so.8").read_bytes()
-    (tmp_path / "libnettle.so.8").write_bytes(
-        real.replace(b"nettle_hmac_set_key\0", b"nettle_hmac_set_kex\0"))
-    shutil.copy(SYSTEM / "libnettle.so.8", tmp_path / "real.so")
-    report = libraries.inventory(
-        f"LD_PRELOAD='{tmp_path}/libnettle.so.8 {tmp_path}/real.so' nettle-work repeat 3")
+    (tmp_path / "next.so").write_bytes(real.replace(b"libnettle.so.8\0", b"libnettle.so.9\0"))
+    report = libraries.inventory(f"LD_PRELOAD={tmp_path}/next.so nettle-work repeat 3")
     assert libraries.counts(report) == {}
-    assert any("this build lacks nettle_hmac_set_key" in said for _, said in gaps(report))
+    assert any("only Nettle 3.6 to 3.10" in said for _, said in gaps(report))
