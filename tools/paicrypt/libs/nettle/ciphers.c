@@ -40,10 +40,14 @@ _Static_assert(ARRAY_SIZE(ciphers) <= MAX_PRIMITIVES, "the layout has too few ro
 /* A call is an operation; or gives bytes to one, or finishes it; or only prepares. */
 enum part { ENCRYPTS, DECRYPTS, SEALS, OPENS, TAGS, ABSORBS, SIGNS, PREPARES };
 
-/* A function, and its arguments that have the cipher, the length, and a tag's share of that. */
+/*
+ * A function, and its arguments that have the cipher, the length, and a tag's share of that.
+ * A message is known by the first argument, or by @message: the specific function may jump to
+ * the generic one, so both must go by the same address.
+ */
 struct call {
 	const char *name;
-	__u8 cipher, length, tag;
+	__u8 cipher, length, tag, message;
 };
 
 /* @extra is added to the length. With @described, the cipher comes in a struct nettle_cipher. */
@@ -66,11 +70,11 @@ static const struct mode {
 	{ "KW", ENCRYPTS, { "nist_keywrap16", 2, 4 }, { "%s_keywrap", 0, 3 }, -8 },
 	{ "KW", DECRYPTS, { "nist_keyunwrap16", 2, 4 }, { "%s_keyunwrap", 0, 3 }, 8 },
 	{ "GCM", SEALS, { "gcm_encrypt", 4, 5 }, { "gcm_%s_encrypt", 0, 2 } },
-	{ "GCM", OPENS, { "gcm_decrypt", 4, 5 }, { "gcm_%s_decrypt", 0, 2 } },
-	{ "GCM", TAGS, { "gcm_digest", 4 }, { "gcm_%s_digest" } },
+	{ "GCM", OPENS, { "gcm_decrypt", 4, 5, .message = 2 }, { "gcm_%s_decrypt", 0, 2 } },
+	{ "GCM", TAGS, { "gcm_digest", 4, .message = 2 }, { "gcm_%s_digest" } },
 	{ "EAX", SEALS, { "eax_encrypt", 4, 5 }, { "eax_%s_encrypt", 0, 2 } },
-	{ "EAX", OPENS, { "eax_decrypt", 4, 5 }, { "eax_%s_decrypt", 0, 2 } },
-	{ "EAX", TAGS, { "eax_digest", 4 }, { "eax_%s_digest" } },
+	{ "EAX", OPENS, { "eax_decrypt", 4, 5, .message = 2 }, { "eax_%s_decrypt", 0, 2 } },
+	{ "EAX", TAGS, { "eax_digest", 4, .message = 2 }, { "eax_%s_digest" } },
 	{ "OCB", SEALS, { "ocb_encrypt", 4, 5 }, { "ocb_%s_encrypt", 0, 3 } },
 	{ "OCB", OPENS, { "ocb_decrypt", 4, 7 }, { "ocb_%s_decrypt", 0, 4 } },
 	{ "OCB", TAGS, { "ocb_digest", 4 }, { "ocb_%s_digest" } },
@@ -143,13 +147,13 @@ static unsigned int counter_of(const char *family, const char *mode, enum part p
 }
 
 /* The call for a tag is the same both ways, so the thread remembers what it has decrypted. */
-static void take_part(struct program *program, enum part part)
+static void take_part(struct program *program, enum part part, int message)
 {
 	if (part == OPENS)
-		step(program, OP(REMEMBER), NUMBER, argument(program, 1), 0);
+		step(program, OP(REMEMBER), NUMBER, argument(program, message), 0);
 	if (part != TAGS)
 		return;
-	step(program, OP(RECALL), NUMBER, argument(program, 1), 0);
+	step(program, OP(RECALL), NUMBER, argument(program, message), 0);
 	step(program, OP(SCALE), COUNTER, NUMBER, 1);
 }
 
@@ -170,7 +174,7 @@ static void read_call(struct program *program, const struct mode *mode, const st
 		nettle_take_bytes(program, NUMBER);
 	}
 	may_count_part(program, program->rule->counter, mode->part);
-	take_part(program, mode->part);
+	take_part(program, mode->part, call->message ?: 1);
 }
 
 /* @to becomes the value for the row of the cipher that was passed, or @otherwise. */
@@ -223,7 +227,7 @@ static void specific(struct program *program)
 static void stream(struct program *program)
 {
 	may_count_part(program, program->rule->counter, program->rule->value);
-	take_part(program, program->rule->value);
+	take_part(program, program->rule->value, 1);
 }
 
 /* XTS and SIV have two keys of the cipher's size. */
