@@ -88,6 +88,11 @@ static size_t prologue(const __u8 *code)
 	return at + (code[at] == 0x0f);
 }
 
+static void near_references(const __u8 *code, size_t size, __u64 address, code_visit *visit,
+			    void *data)
+{
+}
+
 #else
 
 /* An ADRP of x16 and an LDR of x17, perhaps after a landing pad. */
@@ -106,6 +111,20 @@ static __u64 stub_slot(const __u8 code[STUB_SIZE], __u64 address)
 static size_t prologue(const __u8 *code)
 {
 	return 0;
+}
+
+/* LLD makes one ADR of an ADRP and an ADD, where that reaches. */
+static void near_references(const __u8 *code, size_t size, __u64 address, code_visit *visit,
+			    void *data)
+{
+	for (size_t at = 0; at + 4 <= size; at += 4) {
+		__u32 word;
+
+		memcpy(&word, code + at, sizeof(word));
+		if ((word & 0x9f000000) == 0x10000000)
+			visit(address + at, address + at + (word >> 29 & 3) +
+			      ((__s32)(word << 8) >> 11 & ~3), data);
+	}
 }
 
 #endif
@@ -232,9 +251,10 @@ size_t boring_references(struct plan *plan, __u64 start, bool code, __u64 *found
 {
 	struct references list = { plan, code, found, 0, room };
 	__u8 bytes[FUNCTION_SIZE];
+	size_t size = boring_code(plan, start, bytes, sizeof(bytes));
 
-	code_references(bytes, boring_code(plan, start, bytes, sizeof(bytes)), start,
-			take_reference, &list);
+	code_references(bytes, size, start, take_reference, &list);
+	near_references(bytes, size, start, take_reference, &list);
 	return list.nr;
 }
 
