@@ -141,6 +141,18 @@ static void expect_step(struct kunit *test, struct pai_trail trail, unsigned lon
 	KUNIT_EXPECT_EQ(test, trail.fp, fp);
 }
 
+static void programs_frame_is_passed_by_its_pointer(struct kunit *test)
+{
+	struct pai_crypto_frame frame = {
+		.words = PAI_CRYPTO_WORDS_OF_PROGRAM, .flags = PAI_CRYPTO_FRAME_POINTER,
+	};
+	struct pai_trail trail = trail_at(test, IN(PLAIN), STACK(1, NO_FP, PROGRAM));
+
+	trail.fp = trail.sp + 8;
+	KUNIT_ASSERT_TRUE(test, pai_trail_step(&trail, frame));
+	KUNIT_EXPECT_EQ(test, trail.pc, PROGRAM);
+}
+
 static void step_passes_a_frame_by_its_size(struct kunit *test)
 {
 	unsigned long stack = STACK(1, PROGRAM, 2);
@@ -274,6 +286,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(recent_frames_never_answer_for_another_offset),
 	KUNIT_CASE(recent_frame_is_not_searched_again),
 	KUNIT_CASE(only_the_code_is_inside),
+	KUNIT_CASE(programs_frame_is_passed_by_its_pointer),
 	KUNIT_CASE(step_passes_a_frame_by_its_size),
 	KUNIT_CASE(saved_frame_pointer_serves_a_later_step),
 	KUNIT_CASE(step_follows_the_frame_pointer_where_told),
