@@ -145,5 +145,8 @@ bool openssh_add_exchange(struct openssh *ssh)
 	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)
 		if (!plan_add(ssh->plan, ssh->known[stages[i].function], &stages[i].rule))
 			return false;
+	/* With a group exchange, no other probe need come before a new child's first operation. */
+	for (enum known first = INPUT_KEX_DH_GEX_GROUP; first <= INPUT_KEX_DH_GEX_INIT; first++)
+		plan_add(ssh->plan, ssh->known[first], &(struct rule){ 0, PROBE(STAYS) });
 	return true;
 }

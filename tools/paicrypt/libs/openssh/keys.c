@@ -23,7 +23,7 @@ static void ml_dsa_44(struct program *program)
 #define HYBRID(counter)	{ counter, PROBE(OP) | PROBE(STAYS), .purpose = FOR_HYBRID, \
 			  .describe = ml_dsa_44 }
 /* Before 9.9, these hash the message in a call of their own. */
-#define SIGNS		{ 0, RULE_SILENT, .purpose = FOR_SIGNATURE }
+#define SIGNS		{ 0, PROBE(STAYS), .purpose = FOR_SIGNATURE }
 
 static const struct {
 	const char *type;
