@@ -62,6 +62,7 @@ def shadow(directory, setting):
 
 
 def test_pam_has_an_md5crypt_of_its_own(tmp_path):
+    fleet.need("chpasswd")
     script = (f"mount --bind {shadow(tmp_path, '$1$NaCl')} /etc/shadow; "
               r"printf 'correct horse\0' | unix_chkpwd root nonull")
     report = inventory(f"unshare -m sh -ec {shlex.quote(script)}")

@@ -129,10 +129,16 @@ static void read_setting(struct program *program)
 	exits_end(program, &forms[NOTHING]);
 }
 
-#define HASHES PASSWORD_HASH(.describe = read_setting)
+#define HASHES(...) PASSWORD_HASH(.describe = read_setting, __VA_ARGS__)
 
 static const struct export exports[] = {
-	{ "crypt_r", HASHES, true }, { "crypt_rn", HASHES, true }, { "crypt_ra", HASHES }, {}
+	/* It may jump to crypt_r(), call it, or have it inlined. */
+	{ "crypt", { 0, PROBE(EVENT) | PROBE(STAYS) | PROBE(ENCLOSES) | RULE_HIDES,
+		     .jumps = TO_EXPORTED, .describe = read_setting } },
+	{ "crypt_r", HASHES(.target = TO_EXPORTED), true },
+	{ "crypt_rn", HASHES(), true },
+	{ "crypt_ra", HASHES() },
+	{}
 };
 
 static void examine(struct image *image, struct plan *plan, struct finding *finding)
@@ -144,8 +150,6 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 	}
 	finding->library = xstrdup("libxcrypt");
 	exports_add(plan, finding, exports);
-	if (!exports_reach(plan, "crypt", "crypt_r"))
-		exports_add(plan, finding, (struct export[]){ { "crypt", HASHES }, {} });
 }
 
 static const struct library xcrypt = {
