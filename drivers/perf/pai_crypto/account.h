@@ -22,6 +22,17 @@ static inline u32 pai_length(const struct pai_hook *hook, struct ftrace_regs *fr
 	return length - min_t(u32, length, hook->extra);
 }
 
+/* Where there is no update function, an update is a finup without an output. */
+static __always_inline bool pai_shash_finishes(struct ftrace_regs *fregs, enum pai_step step)
+{
+	return step == PAI_FINUP ? !!pai_argument(fregs, 3) : step != PAI_UPDATE;
+}
+
+static __always_inline u32 pai_shash_bytes(struct ftrace_regs *fregs, enum pai_step step)
+{
+	return step == PAI_FINAL ? 0 : ftrace_regs_get_argument(fregs, 2);
+}
+
 /**
  * pai_is_outer() - whether a call comes from outside the crypto layer
  * @site: where it returns to
@@ -39,8 +50,8 @@ static __always_inline bool pai_is_outer(unsigned long site, struct ftrace_regs 
 		.sp = ftrace_regs_get_stack_pointer(fregs),
 		.site = site,
 		.request = ftrace_regs_get_argument(fregs, 0),
+		.context = ftrace_regs_get_argument(fregs, 0) + head,
 		.room = room,
-		.head = head,
 		.rank = rank,
 	};
 	enum pai_site kind = pai_site(site);

@@ -13,15 +13,13 @@
 #include "account.h"
 #include "classify.h"
 
-enum { UPDATE, FINAL, FINUP, DIGEST };
-
 /* Only some ciphers and AEADs may jump to another's entry point. Any hash may. */
 static u32 room(const struct crypto_alg *alg, u32 reqsize)
 {
 	return alg->cra_flags & PAI_ALG_WRAPS ? reqsize : 0;
 }
 
-void pai_on_skcipher(const struct pai_hook *hook, unsigned long site, struct ftrace_regs *fregs)
+static void on_skcipher(const struct pai_hook *hook, unsigned long site, struct ftrace_regs *fregs)
 {
 	struct skcipher_request *req = pai_argument(fregs, 0);
 	struct crypto_skcipher *tfm = crypto_skcipher_reqtfm(req);
@@ -69,11 +67,9 @@ static __always_inline void hash(const struct pai_hook *hook, unsigned long site
 static void on_shash(const struct pai_hook *hook, unsigned long site, struct ftrace_regs *fregs)
 {
 	struct shash_desc *desc = pai_argument(fregs, 0);
-	/* Where there is no update function, an update is a finup without an output. */
-	bool finished = hook->rank == FINUP ? !!pai_argument(fregs, 3) : hook->rank != UPDATE;
 
 	hash(hook, site, fregs, &desc->tfm->base, sizeof(*desc), crypto_shash_descsize(desc->tfm),
-	     finished, hook->rank == FINAL ? 0 : (u32)ftrace_regs_get_argument(fregs, 2));
+	     pai_shash_finishes(fregs, hook->rank), pai_shash_bytes(fregs, hook->rank));
 }
 
 static void on_shash_tfm(const struct pai_hook *hook, unsigned long site, struct ftrace_regs *fregs)
@@ -89,7 +85,7 @@ static void on_ahash(const struct pai_hook *hook, unsigned long site, struct ftr
 	struct crypto_ahash *tfm = crypto_ahash_reqtfm(req);
 
 	hash(hook, site, fregs, &tfm->base, sizeof(*req), crypto_ahash_reqsize(tfm),
-	     hook->rank != UPDATE, hook->rank == FINAL ? 0 : req->nbytes);
+	     hook->rank != PAI_UPDATE, hook->rank == PAI_FINAL ? 0 : req->nbytes);
 }
 
 /*
@@ -100,7 +96,11 @@ static void on_setkey(const struct pai_hook *hook, unsigned long site, struct ft
 {
 	const struct crypto_tfm *tfm = pai_argument(fregs, 0) + hook->offset;
 
-	pai_classify(tfm->__crt_alg);
+	/* The fast path takes a counter in the cache to mean that the self-test is over. */
+	if (tfm->__crt_alg->cra_flags & CRYPTO_ALG_TESTED)
+		pai_classify(tfm->__crt_alg);
+	else
+		pai_classes.compute((unsigned long)tfm->__crt_alg);
 }
 
 static void on_register(const struct pai_hook *hook, unsigned long site, struct ftrace_regs *fregs)
@@ -115,6 +115,15 @@ static void on_register(const struct pai_hook *hook, unsigned long site, struct 
 #define SETKEY(option, type) \
 	MEETS(option, crypto_##type##_setkey, on_setkey, \
 	      .offset = offsetof(struct crypto_##type, base))
+#define CIPHER(TYPE, function, handler, decrypt) \
+	MEETS(CONFIG_CRYPTO_##TYPE##2, function, handler, .counter = decrypt, \
+	      .entry = PAI_ENTRY_##TYPE + (decrypt))
+#define AHASH(function, step) \
+	MEETS(CONFIG_CRYPTO_HASH2, function, on_ahash, .rank = step, \
+	      .entry = PAI_ENTRY_AHASH + (step))
+#define SHASH(function, step) \
+	PAI_EXPORTED(CONFIG_CRYPTO_HASH2, function, on_shash, .rank = step, \
+		     .entry = PAI_ENTRY_SHASH + (step))
 
 static const struct pai_hook registration_hooks[] = {
 	MEETS(CONFIG_CRYPTO_ALGAPI2, crypto_register_alg, on_register, .length = 1),
@@ -124,26 +133,26 @@ static const struct pai_hook registration_hooks[] = {
 };
 
 static const struct pai_hook skcipher_hooks[] = {
-	MEETS(CONFIG_CRYPTO_SKCIPHER2, crypto_skcipher_encrypt, pai_on_skcipher),
-	MEETS(CONFIG_CRYPTO_SKCIPHER2, crypto_skcipher_decrypt, pai_on_skcipher, .counter = 1),
+	CIPHER(SKCIPHER, crypto_skcipher_encrypt, on_skcipher, 0),
+	CIPHER(SKCIPHER, crypto_skcipher_decrypt, on_skcipher, 1),
 	SETKEY(CONFIG_CRYPTO_SKCIPHER2, skcipher),
 	{}
 };
 
 static const struct pai_hook aead_hooks[] = {
-	MEETS(CONFIG_CRYPTO_AEAD2, crypto_aead_encrypt, on_aead),
-	MEETS(CONFIG_CRYPTO_AEAD2, crypto_aead_decrypt, on_aead, .counter = 1),
+	CIPHER(AEAD, crypto_aead_encrypt, on_aead, 0),
+	CIPHER(AEAD, crypto_aead_decrypt, on_aead, 1),
 	SETKEY(CONFIG_CRYPTO_AEAD2, aead),
 	{}
 };
 
 static const struct pai_hook shash_hooks[] = {
 #if PAI_HAVE_SHASH_UPDATE
-	PAI_EXPORTED(CONFIG_CRYPTO_HASH2, crypto_shash_update, on_shash, .rank = UPDATE),
-	PAI_EXPORTED(CONFIG_CRYPTO_HASH2, crypto_shash_final, on_shash, .rank = FINAL),
+	SHASH(crypto_shash_update, PAI_UPDATE),
+	SHASH(crypto_shash_final, PAI_FINAL),
 #endif
-	PAI_EXPORTED(CONFIG_CRYPTO_HASH2, crypto_shash_finup, on_shash, .rank = FINUP),
-	PAI_EXPORTED(CONFIG_CRYPTO_HASH2, crypto_shash_digest, on_shash, .rank = DIGEST),
+	SHASH(crypto_shash_finup, PAI_FINUP),
+	SHASH(crypto_shash_digest, PAI_DIGEST),
 	PAI_EXPORTED(CONFIG_CRYPTO_HASH2, crypto_shash_tfm_digest, on_shash_tfm),
 	SETKEY(CONFIG_CRYPTO_HASH2, shash),
 	{}
@@ -151,13 +160,13 @@ static const struct pai_hook shash_hooks[] = {
 
 static const struct pai_hook ahash_hooks[] = {
 #if PAI_HAVE_AHASH_UPDATE
-	MEETS(CONFIG_CRYPTO_HASH2, crypto_ahash_update, on_ahash, .rank = UPDATE),
+	AHASH(crypto_ahash_update, PAI_UPDATE),
 #endif
 #if PAI_HAVE_AHASH_FINAL
-	MEETS(CONFIG_CRYPTO_HASH2, crypto_ahash_final, on_ahash, .rank = FINAL),
+	AHASH(crypto_ahash_final, PAI_FINAL),
 #endif
-	MEETS(CONFIG_CRYPTO_HASH2, crypto_ahash_finup, on_ahash, .rank = FINUP),
-	MEETS(CONFIG_CRYPTO_HASH2, crypto_ahash_digest, on_ahash, .rank = DIGEST),
+	AHASH(crypto_ahash_finup, PAI_FINUP),
+	AHASH(crypto_ahash_digest, PAI_DIGEST),
 	SETKEY(CONFIG_CRYPTO_HASH2, ahash),
 	{}
 };

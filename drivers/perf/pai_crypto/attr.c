@@ -12,7 +12,9 @@
 #include "hwsampling.h"
 #include "maps.h"
 
-#define LOG_TERMS	(PAI_CRYPTO_MODE_MASK | PAI_CRYPTO_INTERVAL_MASK)
+#define LOG_TERMS	(PAI_CRYPTO_MODE_MASK | PAI_CRYPTO_INTERVAL_MASK | PAI_CRYPTO_DISTINCT)
+#define EVERY_CALL	(PAI_CRYPTO_MODE_OPS << PAI_CRYPTO_MODE_SHIFT | \
+			 1ULL << PAI_CRYPTO_INTERVAL_SHIFT)
 #define ALL_TERMS	(PAI_CRYPTO_BYTES | PAI_CRYPTO_BYSTANDER | LOG_TERMS)
 
 #define refuse(err, why) ({ pr_info_ratelimited(why "\n"); err; })
@@ -46,7 +48,7 @@ static int check_counter(const struct perf_event *event)
 	bool pushes = attr->config == PAI_CRYPTO_ALL && attr->sample_period;
 
 	if (attr->config1 & LOG_TERMS)
-		return refuse(-EINVAL, "the terms mode and interval are only for CRYPTO_LOG");
+		return refuse(-EINVAL, "the terms mode, interval and distinct are only for CRYPTO_LOG");
 	if (attr->config2 && !pushes)
 		return refuse(-EINVAL, "the term timer is for sampling CRYPTO_ALL or CRYPTO_LOG");
 	if (pushes && !(attr->sample_type & (PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW)))
@@ -78,6 +80,9 @@ static int check_log(const struct perf_event *event)
 		return refuse(-EINVAL, "the mode is 1 for operations or 2 for the timer");
 	if (attr->config1 >> PAI_CRYPTO_INTERVAL_SHIFT > PAI_MAX_INTERVAL)
 		return refuse(-EINVAL, "the interval is above hwsampling/hw_max_interval");
+	if (attr->config1 & PAI_CRYPTO_DISTINCT &&
+	    (attr->config1 & LOG_TERMS) != (EVERY_CALL | PAI_CRYPTO_DISTINCT))
+		return refuse(-EINVAL, "the term distinct needs mode=1 and interval=1");
 	return 0;
 }
 

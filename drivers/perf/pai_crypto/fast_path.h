@@ -1,48 +1,235 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The fast path for the kernel's most frequent crypto call: a task's request to a
- * cipher that wraps no other, when the caches have the answers and no sampler
- * looks at each call. It calls nothing, so it needs no stack frame.
+ * The fast path for calls to the crypto API, when the caches have the answers and
+ * no sampler needs to see the call. It calls nothing, so it needs no stack frame,
+ * and turns interrupts off only to add. Each function returns false, having
+ * counted nothing, if the hook's handler in api.c has to decide.
+ *
+ * @level is a constant: 0 for the path of tasks, and 1 for that of softirqs.
  */
 #ifndef PAI_FAST_PATH_H
 #define PAI_FAST_PATH_H
 
+#include <crypto/aead.h>
+#include <crypto/hash.h>
 #include <crypto/skcipher.h>
 
 #include "account.h"
 #include "classify.h"
 
-/* Returns false, having changed nothing, if pai_on_skcipher() has to decide. */
-static __always_inline bool pai_skcipher_fast_path(unsigned long site, struct ftrace_regs *fregs,
-						   bool decrypt)
+/* A driver is known once its algorithm has a class. */
+static __always_inline bool pai_is_met(const struct crypto_alg *alg)
 {
-	const struct skcipher_request *req = pai_argument(fregs, 0);
-	const struct crypto_alg *alg = req->base.tfm->__crt_alg;
+	return pai_addr_cache_is_answer(pai_addr_cache_peek(&pai_classes, (unsigned long)alg));
+}
+
+static __always_inline bool pai_is_at(unsigned int level)
+{
+	return level ? interrupt_context_level() == 1 : in_task();
+}
+
+enum pai_verdict {
+	PAI_UNDECIDED,
+	PAI_INNER,
+	PAI_OUTER,
+	PAI_AGAIN,	/* outer, and the frame has its stack pointer, site and request */
+};
+
+/*
+ * pai_is_outer() for the plain cases. The task may migrate between the reads. Its
+ * frame then follows it or is void, so the stack pointer, read last, vouches for the rest.
+ */
+static __always_inline enum pai_verdict pai_judge(unsigned int level, unsigned long site,
+						  struct ftrace_regs *fregs, u16 rank)
+{
+	unsigned long request = ftrace_regs_get_argument(fregs, 0);
+	unsigned long sp = ftrace_regs_get_stack_pointer(fregs);
+	u64 kind;
+
+	if (unlikely(!pai_is_at(level)))
+		return PAI_UNDECIDED;
+	if (this_cpu_read(pai_frames[level].site) == site) {
+		if (this_cpu_read(pai_frames[level].request) == request) {
+			if (rank != PAI_DIGEST && rank < this_cpu_read(pai_frames[level].rank))
+				return PAI_UNDECIDED;
+			if (this_cpu_read(pai_frames[level].sp) == sp)
+				return PAI_AGAIN;
+		} else if (request - this_cpu_read(pai_frames[level].context) <
+			   this_cpu_read(pai_frames[level].room)) {
+			if (this_cpu_read(pai_frames[level].sp) == sp)
+				return PAI_INNER;
+		}
+	}
+	kind = pai_addr_cache_peek(&pai_sites, site);
+	if (likely(kind == PAI_SITE_OUTSIDE))
+		return PAI_OUTER;
+	return kind == PAI_SITE_INSIDE ? PAI_INNER : PAI_UNDECIDED;
+}
+
+/* With interrupts off, so that a frame is never parked half made. */
+static __always_inline void pai_set_frame(unsigned int level, unsigned long site,
+					  struct ftrace_regs *fregs, u16 head, u32 room, u16 rank,
+					  bool again)
+{
+	unsigned long request = ftrace_regs_get_argument(fregs, 0);
+
+	if (!again) {
+		__this_cpu_write(pai_frames[level].sp, ftrace_regs_get_stack_pointer(fregs));
+		__this_cpu_write(pai_frames[level].site, site);
+		__this_cpu_write(pai_frames[level].request, request);
+	}
+	__this_cpu_write(pai_frames[level].context, request + head);
+	__this_cpu_write(pai_frames[level].room, room);
+	__this_cpu_write(pai_frames[level].rank, rank);
+}
+
+/* Only a public algorithm has a counter in the cache. Some have two, or take off an IV. */
+static __always_inline bool pai_is_plain(u64 class)
+{
+	return class - 1 < PAI_NR_COUNTERS - 1;
+}
+
+/* With interrupts off. */
+static __always_inline bool pai_try_add(unsigned int level, unsigned long site,
+					const struct crypto_alg *alg, unsigned long counter,
+					bool ops, u32 bytes)
+{
+	enum pai_crypto_context context = level ? PAI_CRYPTO_CTX_IRQ : PAI_CRYPTO_CTX_TASK;
+
+	if (static_branch_unlikely(&pai_observed.key) &&
+	    !pai_is_repeat(context, counter, ops, site))
+		return false;
+	pai_map_add(pai_this_map(), context, counter, ops, bytes);
+	return true;
+}
+
+/* What only some calls need is passed by its address, and so read only then. */
+static __always_inline bool pai_fast_cipher(unsigned int level, unsigned long site,
+					    struct ftrace_regs *fregs,
+					    const struct crypto_alg *alg, u16 head,
+					    const unsigned int *room, bool decrypt,
+					    const unsigned int *length, const unsigned int *tag)
+{
+	enum pai_verdict verdict;
 	unsigned long flags;
-	u64 counter;
+	u64 class;
 
 	if (alg->cra_flags & CRYPTO_ALG_INTERNAL)
 		return true;
-	if (!in_task())
-		return false;
-	if ((alg->cra_flags & (PAI_ALG_WRAPS | CRYPTO_ALG_TESTED)) != CRYPTO_ALG_TESTED)
-		return false;
-	if (pai_addr_cache_peek(&pai_sites, site) != PAI_SITE_OUTSIDE)
-		return false;
-	/* A task's frame follows it, so it does not matter on which CPU we read this. */
-	if (this_cpu_read(pai_frames[0].sp) == ftrace_regs_get_stack_pointer(fregs))
-		return false;
-	counter = pai_addr_cache_peek(&pai_classes, (unsigned long)alg);
-	if (!counter || counter >= PAI_NR_COUNTERS)
+	verdict = pai_judge(level, site, fregs, 0);
+	if (unlikely(verdict < PAI_OUTER))
+		return verdict == PAI_INNER && pai_is_met(alg);
+	class = pai_addr_cache_peek(&pai_classes, (unsigned long)alg);
+	if (unlikely(!pai_is_plain(class)))
 		return false;
 	local_irq_save(flags);
-	if (static_branch_unlikely(&pai_observed.key)) {
+	if (unlikely(!pai_try_add(level, site, alg, class + decrypt, true,
+				  tag ? *length - min(*length, *tag) : *length))) {
 		local_irq_restore(flags);
 		return false;
 	}
-	pai_map_add(pai_this_map(), PAI_CRYPTO_CTX_TASK, counter + decrypt, 1, req->cryptlen);
+	if (unlikely(alg->cra_flags & PAI_ALG_WRAPS))
+		pai_set_frame(level, site, fregs, head, *room, 0, false);
+	else
+		__this_cpu_write(pai_frames[level].sp, 0);
 	local_irq_restore(flags);
 	return true;
+}
+
+static __always_inline bool pai_fast_skcipher(unsigned int level, unsigned long site,
+					      struct ftrace_regs *fregs, bool decrypt)
+{
+	struct skcipher_request *req = pai_argument(fregs, 0);
+	struct crypto_skcipher *tfm = crypto_skcipher_reqtfm(req);
+
+	return pai_fast_cipher(level, site, fregs, tfm->base.__crt_alg, sizeof(*req),
+			       &tfm->reqsize, decrypt, &req->cryptlen, NULL);
+}
+
+static __always_inline bool pai_fast_aead(unsigned int level, unsigned long site,
+					  struct ftrace_regs *fregs, bool decrypt)
+{
+	struct aead_request *req = pai_argument(fregs, 0);
+	struct crypto_aead *tfm = crypto_aead_reqtfm(req);
+
+	return pai_fast_cipher(level, site, fregs, tfm->base.__crt_alg, sizeof(*req),
+			       &tfm->reqsize, decrypt, &req->cryptlen,
+			       decrypt ? &tfm->authsize : NULL);
+}
+
+static __always_inline bool pai_fast_hash(unsigned int level, unsigned long site,
+					  struct ftrace_regs *fregs, const struct crypto_alg *alg,
+					  u16 head, u32 room, u16 rank, bool ops, u32 bytes,
+					  bool again)
+{
+	u64 class = pai_addr_cache_peek(&pai_classes, (unsigned long)alg);
+	unsigned long flags;
+
+	/* A checksum has no counter. */
+	if (unlikely(!pai_is_plain(class)))
+		return !class;
+	local_irq_save(flags);
+	if (unlikely(!pai_try_add(level, site, alg, class, ops, bytes))) {
+		local_irq_restore(flags);
+		return false;
+	}
+	pai_set_frame(level, site, fregs, head, room, rank, again);
+	local_irq_restore(flags);
+	return true;
+}
+
+static __always_inline bool pai_outer_ahash(unsigned int level, unsigned long site,
+					    struct ftrace_regs *fregs, enum pai_step step,
+					    bool again)
+{
+	struct ahash_request *req = pai_argument(fregs, 0);
+	struct crypto_ahash *tfm = crypto_ahash_reqtfm(req);
+
+	return pai_fast_hash(level, site, fregs, tfm->base.__crt_alg, sizeof(*req),
+			     crypto_ahash_reqsize(tfm), step, step != PAI_UPDATE,
+			     step == PAI_FINAL ? 0 : req->nbytes, again);
+}
+
+static __always_inline bool pai_fast_ahash(unsigned int level, unsigned long site,
+					   struct ftrace_regs *fregs, enum pai_step step)
+{
+	struct ahash_request *req = pai_argument(fregs, 0);
+
+	switch (pai_judge(level, site, fregs, step)) {
+	case PAI_AGAIN:
+		return pai_outer_ahash(level, site, fregs, step, true);
+	case PAI_OUTER:
+		return pai_outer_ahash(level, site, fregs, step, false);
+	case PAI_INNER:
+		return pai_is_met(req->base.tfm->__crt_alg);
+	default:
+		return false;
+	}
+}
+
+static __always_inline bool pai_fast_shash(unsigned int level, unsigned long site,
+					   struct ftrace_regs *fregs, enum pai_step step)
+{
+	enum pai_verdict verdict = pai_judge(level, site, fregs, step);
+	struct shash_desc *desc = pai_argument(fregs, 0);
+
+	if (verdict < PAI_OUTER)
+		return verdict == PAI_INNER;
+	return pai_fast_hash(level, site, fregs, desc->tfm->base.__crt_alg, sizeof(*desc),
+			     crypto_shash_descsize(desc->tfm), step,
+			     pai_shash_finishes(fregs, step), pai_shash_bytes(fregs, step), false);
+}
+
+static __always_inline bool pai_fast_path(unsigned int level, unsigned long site,
+					  struct ftrace_regs *fregs, enum pai_entry entry)
+{
+	if (entry >= PAI_ENTRY_SHASH)
+		return pai_fast_shash(level, site, fregs, entry - PAI_ENTRY_SHASH);
+	if (entry >= PAI_ENTRY_AHASH)
+		return pai_fast_ahash(level, site, fregs, entry - PAI_ENTRY_AHASH);
+	if (entry >= PAI_ENTRY_AEAD)
+		return pai_fast_aead(level, site, fregs, entry - PAI_ENTRY_AEAD);
+	return pai_fast_skcipher(level, site, fregs, entry - PAI_ENTRY_SKCIPHER);
 }
 
 #endif

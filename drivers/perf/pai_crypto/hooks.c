@@ -34,9 +34,10 @@ static struct pai_source * const tables[] = {
 /* Every hook that this kernel can have, from 1 on. Fixed at load. */
 static const struct pai_hook *known[MAX_HOOKS] __ro_after_init;
 static const struct pai_source *source_of[MAX_HOOKS] __ro_after_init;
+static const struct pai_hook *entry_hook[PAI_NR_ENTRIES] __ro_after_init;
 
-/* Where the callback last met crypto_skcipher_encrypt() and crypto_skcipher_decrypt(). */
-static unsigned long skcipher_ip[2] __read_mostly;
+/* Where the callback last met each function that has a fast path. */
+static unsigned long entry_ip[PAI_NR_ENTRIES] __read_mostly;
 
 /* Protects the filter and the sources' states. */
 static DEFINE_MUTEX(filter_lock);
@@ -52,8 +53,8 @@ static u32 find_hook(unsigned long ip)
 		if (strcmp(known[i]->name, symbol.name) ||
 		    strcmp(source_of[i]->module ?: "", symbol.module ?: ""))
 			continue;
-		if (known[i]->handler == pai_on_skcipher)
-			WRITE_ONCE(skcipher_ip[known[i]->counter], ip);
+		if (known[i]->entry)
+			WRITE_ONCE(entry_ip[known[i]->entry], ip);
 		return known[i]->sees_inner ? i : i + SKIP_INNER;
 	}
 	return SKIP_INNER;
@@ -61,11 +62,24 @@ static u32 find_hook(unsigned long ip)
 
 static struct pai_addr_cache hook_at __read_mostly = { .compute = find_hook };
 
+static noinline void handle(const struct pai_hook *hook, unsigned long site,
+			    struct ftrace_regs *fregs)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	hook->handler(hook, site, fregs);
+	local_irq_restore(flags);
+}
+
 static noinline void dispatch(unsigned long ip, unsigned long site, struct ftrace_regs *fregs)
 {
 	const struct pai_hook *hook;
 	unsigned long flags;
 
+	if (pai_addr_cache_peek(&pai_sites, site) == PAI_SITE_INSIDE &&
+	    pai_addr_cache_peek(&hook_at, ip) - SKIP_INNER < MAX_HOOKS)
+		return;
 	local_irq_save(flags);
 	hook = known[pai_addr_cache_get(&hook_at, ip) % MAX_HOOKS];
 	if (hook)
@@ -73,18 +87,74 @@ static noinline void dispatch(unsigned long ip, unsigned long site, struct ftrac
 	local_irq_restore(flags);
 }
 
+static noinline void after_task_path(enum pai_entry entry, unsigned long site,
+				     struct ftrace_regs *fregs)
+{
+	if (!pai_fast_path(1, site, fregs, entry))
+		handle(entry_hook[entry], site, fregs);
+}
+
+/*
+ * A function for each entry, so that none saves registers for the sake of another.
+ * With the callback's own arguments it is reached by a bare jump.
+ */
+#define FAST_PATH(name, entry)								\
+static const enum pai_entry name##_entry = entry;					\
+static noinline __used void name(unsigned long ip, unsigned long site,			\
+			       struct ftrace_ops *ops, struct ftrace_regs *fregs)	\
+{											\
+	if (unlikely(!pai_fast_path(0, site, fregs, entry)))				\
+		after_task_path(entry, site, fregs);					\
+}
+
+FAST_PATH(enter_encrypt, PAI_ENTRY_SKCIPHER)
+FAST_PATH(enter_decrypt, PAI_ENTRY_SKCIPHER + 1)
+FAST_PATH(enter_seal, PAI_ENTRY_AEAD)
+FAST_PATH(enter_open, PAI_ENTRY_AEAD + 1)
+FAST_PATH(enter_ahash_update, PAI_ENTRY_AHASH + PAI_UPDATE)
+FAST_PATH(enter_ahash_final, PAI_ENTRY_AHASH + PAI_FINAL)
+FAST_PATH(enter_ahash_finup, PAI_ENTRY_AHASH + PAI_FINUP)
+FAST_PATH(enter_ahash_digest, PAI_ENTRY_AHASH + PAI_DIGEST)
+FAST_PATH(enter_shash_update, PAI_ENTRY_SHASH + PAI_UPDATE)
+FAST_PATH(enter_shash_final, PAI_ENTRY_SHASH + PAI_FINAL)
+FAST_PATH(enter_shash_finup, PAI_ENTRY_SHASH + PAI_FINUP)
+FAST_PATH(enter_shash_digest, PAI_ENTRY_SHASH + PAI_DIGEST)
+
+/*
+ * An address is stored whole, and any that was stored is as good as the newest.
+ * READ_ONCE() would cost an instruction each time.
+ */
+#define IS(name) (ip == data_race(entry_ip[name##_entry]))
+
+/* Even all these comparisons cost less than a look-up and an indirect call. */
 static void callback(unsigned long ip, unsigned long site, struct ftrace_ops *ops,
 		     struct ftrace_regs *fregs)
 {
-	bool done = false;
-
-	if (ip == READ_ONCE(skcipher_ip[0]))
-		done = pai_skcipher_fast_path(site, fregs, false);
-	else if (ip == READ_ONCE(skcipher_ip[1]))
-		done = pai_skcipher_fast_path(site, fregs, true);
-	else if (pai_addr_cache_peek(&pai_sites, site) == PAI_SITE_INSIDE)
-		done = pai_addr_cache_peek(&hook_at, ip) - SKIP_INNER < MAX_HOOKS;
-	if (!done)
+	if (IS(enter_ahash_digest))
+		enter_ahash_digest(ip, site, ops, fregs);
+	else if (IS(enter_shash_digest))
+		enter_shash_digest(ip, site, ops, fregs);
+	else if (IS(enter_encrypt))
+		enter_encrypt(ip, site, ops, fregs);
+	else if (IS(enter_seal))
+		enter_seal(ip, site, ops, fregs);
+	else if (IS(enter_decrypt))
+		enter_decrypt(ip, site, ops, fregs);
+	else if (IS(enter_open))
+		enter_open(ip, site, ops, fregs);
+	else if (IS(enter_shash_update))
+		enter_shash_update(ip, site, ops, fregs);
+	else if (IS(enter_ahash_update))
+		enter_ahash_update(ip, site, ops, fregs);
+	else if (IS(enter_shash_finup))
+		enter_shash_finup(ip, site, ops, fregs);
+	else if (IS(enter_shash_final))
+		enter_shash_final(ip, site, ops, fregs);
+	else if (IS(enter_ahash_final))
+		enter_ahash_final(ip, site, ops, fregs);
+	else if (IS(enter_ahash_finup))
+		enter_ahash_finup(ip, site, ops, fregs);
+	else
 		dispatch(ip, site, fregs);
 }
 
@@ -96,8 +166,8 @@ static struct ftrace_ops ops = {
 
 static void forget_addresses(void)
 {
-	WRITE_ONCE(skcipher_ip[0], 0);
-	WRITE_ONCE(skcipher_ip[1], 0);
+	for (unsigned int entry = 0; entry < PAI_NR_ENTRIES; entry++)
+		WRITE_ONCE(entry_ip[entry], 0);
 	pai_addr_cache_clear(&hook_at);
 	pai_addr_cache_clear(&pai_sites);
 	pai_addr_cache_clear(&pai_classes);
@@ -301,6 +371,7 @@ int __init pai_hooks_init(void)
 				return -E2BIG;
 			source_of[nr] = source;
 			known[nr++] = hook;
+			entry_hook[hook->entry] = hook;
 		}
 	}
 	err = register_module_notifier(&module_notifier);

@@ -164,6 +164,8 @@ static void log_observe(struct pai_sampler *sampler, const struct pai_op *op)
 
 static void log_flush(struct pai_sampler *sampler)
 {
+	if (sampler->distinct)
+		pai_forget_repeats();
 	hand_over_both(to_log(sampler));
 	report_losses(to_log(sampler));
 }
@@ -252,6 +254,7 @@ struct pai_sampler *pai_log_create(struct perf_event *event)
 	if (!IS_ERR(sampler) && by_ops) {
 		to_log(sampler)->interval = interval ?: pai_controls.hw_interval;
 		to_log(sampler)->left = to_log(sampler)->interval;
+		sampler->distinct = event->attr.config1 & PAI_CRYPTO_DISTINCT;
 	}
 	return sampler;
 }

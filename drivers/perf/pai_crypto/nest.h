@@ -10,16 +10,16 @@
  * @sp: the stack pointer at its entry; 0 if there is no such call
  * @site: where it returns to
  * @request: its request
- * @room: the size of the request's context, where its children's requests are
- * @head: where in the request that context begins
+ * @context: the request's context, where its children's requests are
+ * @room: the size of that context
  * @rank: it may pass the same request on, to a function of lower rank
  */
 struct pai_frame {
 	unsigned long sp;
 	unsigned long site;
 	unsigned long request;
-	u32 room;
-	u16 head;
+	unsigned long context;
+	unsigned long room;
 	u16 rank;
 };
 
@@ -37,7 +37,7 @@ static __always_inline bool pai_is_nested(const struct pai_frame *outer,
 		return false;
 	if (call->request == outer->request)
 		return !hidden && call->rank < outer->rank;
-	return call->request - outer->request - outer->head < outer->room;
+	return call->request - outer->context < outer->room;
 }
 
 void pai_nest_park(struct task_struct *prev);

@@ -11,6 +11,7 @@
 #include "sampler.h"
 
 DEFINE_PER_CPU(struct hlist_head, pai_samplers);
+DEFINE_PER_CPU(unsigned long, pai_repeats[PAI_NR_REPEATS]);
 
 /* Patching interrupts every CPU, so opening and closing in a loop must not patch each time. */
 DEFINE_STATIC_KEY_DEFERRED_FALSE(pai_observed, HZ / 10);
@@ -89,6 +90,8 @@ void pai_sampler_start(struct pai_sampler *sampler, struct perf_event *event, u3
 	sampler->event = event;
 	sampler->view = view;
 	pai_sampler_mark(sampler);
+	if (sampler->type->observe)
+		pai_forget_repeats();
 	if (sampler->type->start)
 		sampler->type->start(sampler);
 	hlist_add_head(&sampler->node, this_cpu_ptr(&pai_samplers));
@@ -127,11 +130,20 @@ void pai_observe(enum pai_crypto_context context, unsigned int counter, unsigned
 		 u64 bytes, unsigned long caller, struct ftrace_regs *fregs)
 {
 	const struct pai_op op = { context, counter, ops, bytes, caller, fregs };
+	bool once = context != PAI_CRYPTO_CTX_USER;
 	struct pai_sampler *sampler;
 
-	hlist_for_each_entry(sampler, this_cpu_ptr(&pai_samplers), node)
-		if (sampler->type->observe && sampler->view & BIT(context))
-			sampler->type->observe(sampler, &op);
+	if (once && pai_is_repeat(context, counter, ops, caller))
+		return;
+	hlist_for_each_entry(sampler, this_cpu_ptr(&pai_samplers), node) {
+		if (!sampler->type->observe || !(sampler->view & BIT(context)))
+			continue;
+		sampler->type->observe(sampler, &op);
+		once &= sampler->distinct;
+	}
+	if (once)
+		__this_cpu_write(pai_repeat_of(counter, caller),
+				 pai_repeat_key(context, counter, ops, caller));
 }
 
 /* A dead CPU's timer may fire on another, so this minds only the CPU that it runs on. */

@@ -59,6 +59,7 @@ struct pai_sampler_type {
  * @view: what that event reads, as PAI_CRYPTO_F_*
  * @timer_ms: how often it is flushed while active, or 0
  * @due: when next, in jiffies
+ * @distinct: it need not observe a kernel call again until it calls pai_forget_repeats()
  * @overflowed: perf had no room for the last sample
  * @quota: its place among its user's samplers
  *
@@ -75,6 +76,7 @@ struct pai_sampler {
 	u32 view;
 	u32 timer_ms;
 	unsigned long due;
+	bool distinct;
 	bool overflowed;
 	struct pai_quota quota;
 };
@@ -84,6 +86,32 @@ extern const struct pai_sampler_type pai_push_type, pai_interval_type;
 /* The active samplers. Only their own CPU touches the list, with interrupts off. */
 DECLARE_PER_CPU(struct hlist_head, pai_samplers);
 extern struct static_key_false_deferred pai_observed;
+
+/* Kernel calls that none of this CPU's active samplers needs to see again. Interrupts off. */
+#define PAI_NR_REPEATS 16
+DECLARE_PER_CPU(unsigned long, pai_repeats[PAI_NR_REPEATS]);
+
+/* The top 16 bits are the same in all of the kernel's code. */
+static __always_inline unsigned long pai_repeat_key(enum pai_crypto_context context,
+						    unsigned long counter, bool ops,
+						    unsigned long site)
+{
+	return site ^ (counter << 3 | context << 1 | ops) << 48;
+}
+
+#define pai_repeat_of(counter, site) pai_repeats[((site) ^ (counter)) % PAI_NR_REPEATS]
+
+static __always_inline bool pai_is_repeat(enum pai_crypto_context context, unsigned long counter,
+					  bool ops, unsigned long site)
+{
+	return __this_cpu_read(pai_repeat_of(counter, site)) ==
+	       pai_repeat_key(context, counter, ops, site);
+}
+
+static inline void pai_forget_repeats(void)
+{
+	memset(this_cpu_ptr(&pai_repeats), 0, sizeof(pai_repeats));
+}
 
 struct pai_sampler *pai_sampler_create(struct perf_event *event,
 				       const struct pai_sampler_type *type, u32 timer_ms);

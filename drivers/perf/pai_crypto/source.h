@@ -11,6 +11,19 @@ struct pai_hook;
 typedef void pai_handler_t(const struct pai_hook *hook, unsigned long site,
 			   struct ftrace_regs *fregs);
 
+/* The calls of a hash, in rising rank. */
+enum pai_step { PAI_UPDATE, PAI_FINAL, PAI_FINUP, PAI_DIGEST, PAI_NR_STEPS };
+
+/* The functions that fast_path.h knows: a cipher's two directions, and a hash's steps. */
+enum pai_entry {
+	PAI_ENTRY_NONE,
+	PAI_ENTRY_SKCIPHER,
+	PAI_ENTRY_AEAD = PAI_ENTRY_SKCIPHER + 2,
+	PAI_ENTRY_AHASH = PAI_ENTRY_AEAD + 2,
+	PAI_ENTRY_SHASH = PAI_ENTRY_AHASH + PAI_NR_STEPS,
+	PAI_NR_ENTRIES = PAI_ENTRY_SHASH + PAI_NR_STEPS
+};
+
 /**
  * struct pai_hook - a function that we count at
  * @name: its name
@@ -22,6 +35,7 @@ typedef void pai_handler_t(const struct pai_hook *hook, unsigned long site,
  * @offset: where in the first argument the bytes are
  * @extra: how many of those bytes are a tag or a key
  * @rank: higher than that of any function that it jumps to with the same request
+ * @entry: an enum pai_entry, if the callback tries fast_path.h before the handler
  * @sees_inner: the handler wants the crypto layer's own calls too, to learn of algorithms
  */
 struct pai_hook {
@@ -34,6 +48,7 @@ struct pai_hook {
 	u16 offset;
 	u8 extra;
 	u8 rank;
+	u8 entry;
 	bool sees_inner;
 };
 
@@ -78,8 +93,5 @@ struct pai_source {
 	{ .name = source, .state = (exists) ? PAI_SOURCE_UNCOVERED : PAI_SOURCE_ABSENT }
 
 extern struct pai_source pai_api_sources[], pai_lib_sources[], pai_pubkey_sources[];
-
-/* The callback tries fast_path.h before this handler. */
-pai_handler_t pai_on_skcipher;
 
 #endif

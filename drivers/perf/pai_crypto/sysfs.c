@@ -33,6 +33,7 @@ PMU_FORMAT_ATTR(event, "config:0-63");
 PMU_FORMAT_ATTR(bytes, "config1:0");
 PMU_FORMAT_ATTR(mode, "config1:1-2");
 PMU_FORMAT_ATTR(bystander, "config1:3");
+PMU_FORMAT_ATTR(distinct, "config1:4");
 PMU_FORMAT_ATTR(interval, "config1:32-63");
 PMU_FORMAT_ATTR(timer, "config2:0-15");
 
@@ -41,6 +42,7 @@ static struct attribute *formats[] = {
 	&format_attr_bytes.attr,
 	&format_attr_mode.attr,
 	&format_attr_bystander.attr,
+	&format_attr_distinct.attr,
 	&format_attr_interval.attr,
 	&format_attr_timer.attr,
 	NULL

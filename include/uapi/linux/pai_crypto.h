@@ -16,11 +16,12 @@
 #define PAI_CRYPTO_MISSED_SAMPLES	0x2001	/* of which: counted, but in no sample */
 #define PAI_CRYPTO_LOG			0x2002	/* the sampler */
 
-/* perf_event_attr::config1. The terms "bytes", "mode", "bystander" and "interval". */
+/* perf_event_attr::config1. Each is the term of the same name. */
 #define PAI_CRYPTO_BYTES		0x1ULL
 #define PAI_CRYPTO_MODE_SHIFT		1
 #define PAI_CRYPTO_MODE_MASK		(0x3ULL << PAI_CRYPTO_MODE_SHIFT)
 #define PAI_CRYPTO_BYSTANDER		0x8ULL	/* an interrupt's sample may describe one */
+#define PAI_CRYPTO_DISTINCT		0x10ULL	/* a log may leave out a kernel call's repeats */
 #define PAI_CRYPTO_INTERVAL_SHIFT	32
 #define PAI_CRYPTO_INTERVAL_MASK	(0xffffffffULL << PAI_CRYPTO_INTERVAL_SHIFT)
 
