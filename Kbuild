@@ -5,6 +5,7 @@ pai-dir := drivers/perf/pai_crypto
 pai-parts := addr_cache api attr classify clock feed hooks hwsampling interval key_size kfuncs \
 	     lib log main maps names nest pmu pubkey push quota resource sample sampler sites \
 	     switch sysfs tracepoint
+pai-parts += $(addprefix causes/,followers ledger memos network owner points span storage)
 ifeq ($(CONFIG_UPROBES)$(CONFIG_MEMCG)$(CONFIG_FSNOTIFY),yyy)
 pai-parts += $(addprefix probes/,arm budget control details device environment errand files \
 	     hit library memory notes peek process remains rules scope tables thread timing \

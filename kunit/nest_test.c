@@ -17,7 +17,7 @@ static void sites_are_known_by_function_or_module(struct kunit *test)
 }
 
 static const struct pai_frame outer = {
-	.sp = 0x8000, .site = 0x1234, .request = 0x100, .head = 0x20, .room = 0x60, .rank = 2,
+	.sp = 0x8000, .site = 0x1234, .request = 0x100, .context = 0x120, .room = 0x60, .rank = 2,
 };
 
 static bool nested(unsigned long sp, unsigned long site, unsigned long at, u16 rank, bool hidden)

@@ -5,6 +5,7 @@
 
 #include <linux/hardirq.h>
 
+#include "causes/span.h"
 #include "feed.h"
 #include "maps.h"
 #include "nest.h"
@@ -68,6 +69,7 @@ static __always_inline bool pai_is_outer(unsigned long site, struct ftrace_regs 
 	outer = this_cpu_ptr(&pai_frames[level]);
 	if (pai_is_nested(outer, &call, kind == PAI_SITE_TRACER))
 		return false;
+	call.request |= kind > PAI_SITE_FOLLOWED;
 	if (room || rank)
 		*outer = call;
 	else
@@ -75,7 +77,7 @@ static __always_inline bool pai_is_outer(unsigned long site, struct ftrace_regs 
 	return true;
 }
 
-static __always_inline void pai_add(struct pai_map *map, enum pai_crypto_context context,
+static __always_inline void pai_add(struct pai_map *map, unsigned int context,
 				    unsigned int counter, unsigned int ops, u64 bytes,
 				    unsigned long site, struct ftrace_regs *fregs)
 {
@@ -84,12 +86,17 @@ static __always_inline void pai_add(struct pai_map *map, enum pai_crypto_context
 		pai_observe(context, counter, ops, bytes, site, fregs);
 }
 
-/* Count an outer call in the kernel half. */
-static __always_inline void pai_account(unsigned int counter, unsigned int ops, u64 bytes,
-					unsigned long site, struct ftrace_regs *fregs)
+/* Count an outer call in the kernel half. @alg is NULL unless it is a request to the API. */
+static __always_inline void pai_account(const struct crypto_alg *alg, unsigned int counter,
+					unsigned int ops, u64 bytes, unsigned long site,
+					struct ftrace_regs *fregs)
 {
-	pai_add(pai_this_map(), in_task() ? PAI_CRYPTO_CTX_TASK : PAI_CRYPTO_CTX_IRQ,
-		counter, ops, bytes, site, fregs);
+	unsigned int context = in_task() ? PAI_CRYPTO_CTX_TASK : PAI_CRYPTO_CTX_IRQ;
+
+	/* Pairs with set_following(). */
+	if (smp_load_acquire(&pai_following) && pai_span_add(site, alg, counter, ops, bytes))
+		context = PAI_FOLLOWED(context);
+	pai_add(pai_this_map(), context, counter, ops, bytes, site, fregs);
 }
 
 /**

@@ -30,7 +30,7 @@ static void on_skcipher(const struct pai_hook *hook, unsigned long site, struct 
 		return;
 	counter = pai_classify(alg);
 	if (pai_is_outer(site, fregs, sizeof(*req), room(alg, tfm->reqsize), 0) && counter)
-		pai_account(counter + hook->counter, 1, req->cryptlen, site, fregs);
+		pai_account(alg, counter + hook->counter, 1, req->cryptlen, site, fregs);
 }
 
 static void on_aead(const struct pai_hook *hook, unsigned long site, struct ftrace_regs *fregs)
@@ -49,9 +49,9 @@ static void on_aead(const struct pai_hook *hook, unsigned long site, struct ftra
 		(class & PAI_CLASS_HAS_IV ? crypto_aead_ivsize(tfm) : 0);
 	bytes = req->cryptlen - min(req->cryptlen, extra);
 	if (PAI_CLASS_COUNTER(class))
-		pai_account(PAI_CLASS_COUNTER(class) + hook->counter, 1, bytes, site, fregs);
+		pai_account(alg, PAI_CLASS_COUNTER(class) + hook->counter, 1, bytes, site, fregs);
 	if (PAI_CLASS_MAC(class))
-		pai_account(PAI_CLASS_MAC(class), 1, bytes, site, fregs);
+		pai_account(alg, PAI_CLASS_MAC(class), 1, bytes, site, fregs);
 }
 
 static __always_inline void hash(const struct pai_hook *hook, unsigned long site,
@@ -61,7 +61,7 @@ static __always_inline void hash(const struct pai_hook *hook, unsigned long site
 	u32 counter = pai_is_public(tfm->__crt_alg) ? pai_classify(tfm->__crt_alg) : 0;
 
 	if (counter && pai_is_outer(site, fregs, head, size, hook->rank))
-		pai_account(counter, ops, bytes, site, fregs);
+		pai_account(tfm->__crt_alg, counter, ops, bytes, site, fregs);
 }
 
 static void on_shash(const struct pai_hook *hook, unsigned long site, struct ftrace_regs *fregs)

@@ -15,7 +15,8 @@
 #define LOG_TERMS	(PAI_CRYPTO_MODE_MASK | PAI_CRYPTO_INTERVAL_MASK | PAI_CRYPTO_DISTINCT)
 #define EVERY_CALL	(PAI_CRYPTO_MODE_OPS << PAI_CRYPTO_MODE_SHIFT | \
 			 1ULL << PAI_CRYPTO_INTERVAL_SHIFT)
-#define ALL_TERMS	(PAI_CRYPTO_BYTES | PAI_CRYPTO_BYSTANDER | LOG_TERMS)
+#define CAUSE_TERMS	(PAI_CRYPTO_CAUSED | PAI_CRYPTO_DIRECT)
+#define ALL_TERMS	(PAI_CRYPTO_BYTES | PAI_CRYPTO_BYSTANDER | LOG_TERMS | CAUSE_TERMS)
 
 #define refuse(err, why) ({ pr_info_ratelimited(why "\n"); err; })
 
@@ -61,7 +62,7 @@ static int check_missed(const struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
 
-	if (attr->config1 & LOG_TERMS || attr->config2)
+	if (attr->config1 & (LOG_TERMS | CAUSE_TERMS) || attr->config2)
 		return -EINVAL;
 	if (!is_cpu_wide(event))
 		return refuse(-EINVAL, "CRYPTO_MISSED is CPU-wide: add -a");
@@ -84,6 +85,35 @@ static int check_log(const struct perf_event *event)
 	    (attr->config1 & LOG_TERMS) != (EVERY_CALL | PAI_CRYPTO_DISTINCT))
 		return refuse(-EINVAL, "the term distinct needs mode=1 and interval=1");
 	return 0;
+}
+
+static int check_ledger(const struct perf_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+
+	if (attr->config1 & (LOG_TERMS | CAUSE_TERMS) || (attr->config2 && !attr->sample_period))
+		return -EINVAL;
+	if (!is_cpu_wide(event))
+		return refuse(-EINVAL, "CRYPTO_CAUSES is CPU-wide: add -a");
+	if (attr->sample_period && !(attr->sample_type & (PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW)))
+		return refuse(-EINVAL,
+			      "a CRYPTO_CAUSES sample needs its period or raw data: add -P or -R to perf record");
+	return 0;
+}
+
+/* Following causes costs the whole machine's I/O a little. */
+static int check_following(const struct perf_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+
+	if (attr->exclude_kernel)
+		return refuse(-EINVAL, "only the kernel's work has causes: drop :u");
+	if (attr->config1 & PAI_CRYPTO_CAUSED && attr->config1 & PAI_CRYPTO_DIRECT)
+		return refuse(-EINVAL, "the terms caused and direct exclude each other");
+	if (attr->config1 & PAI_CRYPTO_CAUSED && attr->sample_period)
+		return refuse(-EOPNOTSUPP,
+			      "the term caused is for counting: sample CRYPTO_CAUSES, and CRYPTO_ALL with direct=1");
+	return perfmon_capable() ? 0 : -EACCES;
 }
 
 /**
@@ -113,7 +143,11 @@ int pai_check_attr(const struct perf_event *event)
 		err = check_missed(event);
 	else if (attr->config == PAI_CRYPTO_LOG)
 		err = check_log(event);
+	else if (attr->config == PAI_CRYPTO_CAUSES)
+		err = check_ledger(event);
 	else
 		err = -EINVAL;
+	if (!err && pai_needs_causes(event))
+		err = check_following(event);
 	return err ?: attr->sample_period ? check_sampling(event) : 0;
 }

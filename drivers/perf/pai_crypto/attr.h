@@ -3,6 +3,12 @@
 #define PAI_ATTR_H
 
 #include <linux/perf_event.h>
+#include <uapi/linux/pai_crypto.h>
+
+static inline bool pai_needs_causes(const struct perf_event *event)
+{
+	return event->attr.config == PAI_CRYPTO_CAUSES || event->attr.config1 & PAI_CRYPTO_CAUSED;
+}
 
 int pai_check_attr(const struct perf_event *event);
 

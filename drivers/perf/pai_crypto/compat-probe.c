@@ -132,3 +132,8 @@ static inline void probe(void)
 	get_user_pages_remote(NULL, 0, 0, 0, NULL, NULL, NULL);
 }
 #endif
+
+#ifdef PROBE_FSCRYPT_DECRYPT_PAGECACHE
+#include <linux/fscrypt.h>
+void *probe = fscrypt_decrypt_pagecache_blocks;
+#endif

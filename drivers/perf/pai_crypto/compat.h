@@ -17,6 +17,8 @@
 #error "pai_crypto needs CONFIG_KALLSYMS"
 #elif !defined(CONFIG_KPROBES)
 #error "pai_crypto needs CONFIG_KPROBES"
+#elif !defined(CONFIG_CGROUPS) || !defined(CONFIG_BLOCK) || !defined(CONFIG_NET)
+#error "pai_crypto needs CONFIG_CGROUPS, CONFIG_BLOCK and CONFIG_NET"
 #elif !defined(CONFIG_SYSFS)
 #error "pai_crypto needs CONFIG_SYSFS"
 #elif !defined(CONFIG_GLOB)
@@ -93,12 +95,15 @@ static inline void pai_save_callchain(struct perf_sample_data *data,
 #endif
 }
 
-static inline bool pai_is_cgroup_event(const struct perf_event *event)
+/* The cgroup that an event counts, or NULL. Under RCU, unless the event is running. */
+static inline struct cgroup *pai_event_cgroup(const struct perf_event *event)
 {
 #ifdef CONFIG_CGROUP_PERF
-	return event->cgrp;
+	struct perf_cgroup *cgrp = READ_ONCE(event->cgrp);
+
+	return cgrp ? cgrp->css.cgroup : NULL;
 #else
-	return false;
+	return NULL;
 #endif
 }
 

@@ -31,6 +31,7 @@ static __always_inline bool pai_is_at(unsigned int level)
 enum pai_verdict {
 	PAI_UNDECIDED,
 	PAI_INNER,
+	PAI_IN_SPAN,	/* outer, from a subsystem whose causes are followed */
 	PAI_OUTER,
 	PAI_AGAIN,	/* outer, and the frame has its stack pointer, site and request */
 };
@@ -40,7 +41,7 @@ enum pai_verdict {
  * frame then follows it or is void, so the stack pointer, read last, vouches for the rest.
  */
 static __always_inline enum pai_verdict pai_judge(unsigned int level, unsigned long site,
-						  struct ftrace_regs *fregs, u16 rank)
+						  struct ftrace_regs *fregs, u16 rank, bool hash)
 {
 	unsigned long request = ftrace_regs_get_argument(fregs, 0);
 	unsigned long sp = ftrace_regs_get_stack_pointer(fregs);
@@ -52,7 +53,7 @@ static __always_inline enum pai_verdict pai_judge(unsigned int level, unsigned l
 		if (this_cpu_read(pai_frames[level].request) == request) {
 			if (rank != PAI_DIGEST && rank < this_cpu_read(pai_frames[level].rank))
 				return PAI_UNDECIDED;
-			if (this_cpu_read(pai_frames[level].sp) == sp)
+			if (hash && this_cpu_read(pai_frames[level].sp) == sp)
 				return PAI_AGAIN;
 		} else if (request - this_cpu_read(pai_frames[level].context) <
 			   this_cpu_read(pai_frames[level].room)) {
@@ -63,7 +64,9 @@ static __always_inline enum pai_verdict pai_judge(unsigned int level, unsigned l
 	kind = pai_addr_cache_peek(&pai_sites, site);
 	if (likely(kind == PAI_SITE_OUTSIDE))
 		return PAI_OUTER;
-	return kind == PAI_SITE_INSIDE ? PAI_INNER : PAI_UNDECIDED;
+	if (kind == PAI_SITE_INSIDE)
+		return PAI_INNER;
+	return !hash && kind > PAI_SITE_FOLLOWED ? PAI_IN_SPAN : PAI_UNDECIDED;
 }
 
 /* With interrupts off, so that a frame is never parked half made. */
@@ -92,48 +95,70 @@ static __always_inline bool pai_is_plain(u64 class)
 /* With interrupts off. */
 static __always_inline bool pai_try_add(unsigned int level, unsigned long site,
 					const struct crypto_alg *alg, unsigned long counter,
-					bool ops, u32 bytes)
+					bool ops, u32 bytes, bool in_span)
 {
-	enum pai_crypto_context context = level ? PAI_CRYPTO_CTX_IRQ : PAI_CRYPTO_CTX_TASK;
+	unsigned int context = level ? PAI_CRYPTO_CTX_IRQ : PAI_CRYPTO_CTX_TASK;
 
+	if (in_span && !pai_span_expects(level, site, alg, counter))
+		return false;
+	if (in_span)
+		context = PAI_FOLLOWED(context);
 	if (static_branch_unlikely(&pai_observed.key) &&
 	    !pai_is_repeat(context, counter, ops, site))
 		return false;
 	pai_map_add(pai_this_map(), context, counter, ops, bytes);
+	if (in_span)
+		pai_span_repeat(level, bytes);
 	return true;
 }
 
 /* What only some calls need is passed by its address, and so read only then. */
-static __always_inline bool pai_fast_cipher(unsigned int level, unsigned long site,
-					    struct ftrace_regs *fregs,
-					    const struct crypto_alg *alg, u16 head,
-					    const unsigned int *room, bool decrypt,
-					    const unsigned int *length, const unsigned int *tag)
-{
-	enum pai_verdict verdict;
-	unsigned long flags;
-	u64 class;
+struct pai_cipher_call {
+	const struct crypto_alg *alg;
+	u16 head;
+	const unsigned int *room, *length, *tag;
+	bool decrypt;
+};
 
-	if (alg->cra_flags & CRYPTO_ALG_INTERNAL)
-		return true;
-	verdict = pai_judge(level, site, fregs, 0);
-	if (unlikely(verdict < PAI_OUTER))
-		return verdict == PAI_INNER && pai_is_met(alg);
-	class = pai_addr_cache_peek(&pai_classes, (unsigned long)alg);
+static __always_inline bool pai_outer_cipher(unsigned int level, unsigned long site,
+					     struct ftrace_regs *fregs,
+					     const struct pai_cipher_call call, bool in_span)
+{
+	u64 class = pai_addr_cache_peek(&pai_classes, (unsigned long)call.alg);
+	unsigned long flags;
+
 	if (unlikely(!pai_is_plain(class)))
 		return false;
 	local_irq_save(flags);
-	if (unlikely(!pai_try_add(level, site, alg, class + decrypt, true,
-				  tag ? *length - min(*length, *tag) : *length))) {
+	if (unlikely(!pai_try_add(level, site, call.alg, class + call.decrypt, true,
+				  *call.length - (call.tag ? min(*call.length, *call.tag) : 0),
+				  in_span))) {
 		local_irq_restore(flags);
 		return false;
 	}
-	if (unlikely(alg->cra_flags & PAI_ALG_WRAPS))
-		pai_set_frame(level, site, fregs, head, *room, 0, false);
+	if (unlikely(call.alg->cra_flags & PAI_ALG_WRAPS))
+		pai_set_frame(level, site, fregs, call.head, *call.room, 0, false);
 	else
 		__this_cpu_write(pai_frames[level].sp, 0);
 	local_irq_restore(flags);
 	return true;
+}
+
+static __always_inline bool pai_fast_cipher(unsigned int level, unsigned long site,
+					    struct ftrace_regs *fregs,
+					    const struct pai_cipher_call call)
+{
+	enum pai_verdict verdict;
+
+	if (call.alg->cra_flags & CRYPTO_ALG_INTERNAL)
+		return true;
+	verdict = pai_judge(level, site, fregs, 0, false);
+	if (likely(verdict == PAI_OUTER))
+		return pai_outer_cipher(level, site, fregs, call, false);
+	/* A span expects only a site that it has seen, so the kind need not have been one. */
+	if (verdict == PAI_IN_SPAN)
+		return pai_outer_cipher(level, site, fregs, call, true);
+	return verdict == PAI_INNER && pai_is_met(call.alg);
 }
 
 static __always_inline bool pai_fast_skcipher(unsigned int level, unsigned long site,
@@ -142,8 +167,9 @@ static __always_inline bool pai_fast_skcipher(unsigned int level, unsigned long 
 	struct skcipher_request *req = pai_argument(fregs, 0);
 	struct crypto_skcipher *tfm = crypto_skcipher_reqtfm(req);
 
-	return pai_fast_cipher(level, site, fregs, tfm->base.__crt_alg, sizeof(*req),
-			       &tfm->reqsize, decrypt, &req->cryptlen, NULL);
+	return pai_fast_cipher(level, site, fregs, (struct pai_cipher_call){
+		tfm->base.__crt_alg, sizeof(*req), &tfm->reqsize, &req->cryptlen, NULL, decrypt
+	});
 }
 
 static __always_inline bool pai_fast_aead(unsigned int level, unsigned long site,
@@ -152,9 +178,10 @@ static __always_inline bool pai_fast_aead(unsigned int level, unsigned long site
 	struct aead_request *req = pai_argument(fregs, 0);
 	struct crypto_aead *tfm = crypto_aead_reqtfm(req);
 
-	return pai_fast_cipher(level, site, fregs, tfm->base.__crt_alg, sizeof(*req),
-			       &tfm->reqsize, decrypt, &req->cryptlen,
-			       decrypt ? &tfm->authsize : NULL);
+	return pai_fast_cipher(level, site, fregs, (struct pai_cipher_call){
+		tfm->base.__crt_alg, sizeof(*req), &tfm->reqsize, &req->cryptlen,
+		decrypt ? &tfm->authsize : NULL, decrypt
+	});
 }
 
 static __always_inline bool pai_fast_hash(unsigned int level, unsigned long site,
@@ -169,7 +196,7 @@ static __always_inline bool pai_fast_hash(unsigned int level, unsigned long site
 	if (unlikely(!pai_is_plain(class)))
 		return !class;
 	local_irq_save(flags);
-	if (unlikely(!pai_try_add(level, site, alg, class, ops, bytes))) {
+	if (unlikely(!pai_try_add(level, site, alg, class, ops, bytes, false))) {
 		local_irq_restore(flags);
 		return false;
 	}
@@ -195,7 +222,7 @@ static __always_inline bool pai_fast_ahash(unsigned int level, unsigned long sit
 {
 	struct ahash_request *req = pai_argument(fregs, 0);
 
-	switch (pai_judge(level, site, fregs, step)) {
+	switch (pai_judge(level, site, fregs, step, true)) {
 	case PAI_AGAIN:
 		return pai_outer_ahash(level, site, fregs, step, true);
 	case PAI_OUTER:
@@ -210,7 +237,7 @@ static __always_inline bool pai_fast_ahash(unsigned int level, unsigned long sit
 static __always_inline bool pai_fast_shash(unsigned int level, unsigned long site,
 					   struct ftrace_regs *fregs, enum pai_step step)
 {
-	enum pai_verdict verdict = pai_judge(level, site, fregs, step);
+	enum pai_verdict verdict = pai_judge(level, site, fregs, step, true);
 	struct shash_desc *desc = pai_argument(fregs, 0);
 
 	if (verdict < PAI_OUTER)

@@ -173,18 +173,25 @@ static void forget_addresses(void)
 	pai_addr_cache_clear(&pai_classes);
 }
 
-static long set_filter(void *text)
+struct filter_change {
+	struct ftrace_ops *ops;
+	char text[64];
+};
+
+static long set_filter(void *data)
 {
-	return ftrace_set_filter(&ops, text, strlen(text), 0);
+	struct filter_change *change = data;
+
+	return ftrace_set_filter(change->ops, change->text, strlen(change->text), 0);
 }
 
 /* Out of memory, ftrace would apply a part of the glob and report success. */
-static int filter_glob(const char *sign, const char *glob)
+int pai_filter_glob(struct ftrace_ops *whose, const char *sign, const char *glob)
 {
-	char text[64];
+	struct filter_change change = { whose };
 
-	snprintf(text, sizeof(text), "%s%s", sign, glob);
-	return pai_call_in_worker(set_filter, text);
+	snprintf(change.text, sizeof(change.text), "%s%s", sign, glob);
+	return pai_call_in_worker(set_filter, &change);
 }
 
 /* Matching a glob names every function of the kernel, so take addresses where we can. */
@@ -197,7 +204,7 @@ static int filter_source(const struct pai_source *source)
 	for (nr = 0; source->hooks[nr].name; nr++) {
 		addresses[nr] = (unsigned long)source->hooks[nr].address;
 		if (!addresses[nr])
-			return filter_glob("", source->glob);
+			return pai_filter_glob(&ops, "", source->glob);
 	}
 	return ftrace_set_filter_ips(&ops, addresses, nr, 0, 0);
 }
@@ -213,13 +220,14 @@ static int cover(struct pai_source *source)
 	return err;
 }
 
-static bool is_loaded(const struct pai_source *source)
+/* NULL stands for the kernel itself. */
+bool pai_is_loaded(const char *name)
 {
 	struct kobject *module;
 
-	if (!source->module)
+	if (!name)
 		return true;
-	module = kset_find_obj(THIS_MODULE->mkobj.kobj.kset, source->module);
+	module = kset_find_obj(THIS_MODULE->mkobj.kobj.kset, name);
 	kobject_put(module);
 	return module;
 }
@@ -234,7 +242,7 @@ static int cover_all(enum pai_source_state state)
 	for_each_source(source) {
 		if (source->state != state)
 			continue;
-		if (is_loaded(source))
+		if (pai_is_loaded(source->module))
 			err = cover(source) ?: err;
 		else
 			source->state = PAI_SOURCE_UNLOADED;
@@ -248,7 +256,7 @@ static void follow(struct pai_source *source, unsigned long action)
 {
 	if (action == MODULE_STATE_GOING) {
 		if (source->state == PAI_SOURCE_COVERED)
-			filter_glob("!", source->glob);
+			pai_filter_glob(&ops, "!", source->glob);
 		source->state = PAI_SOURCE_UNLOADED;
 	} else if (action == MODULE_STATE_COMING || source->state != PAI_SOURCE_COVERED) {
 		if (cover(source))

@@ -19,7 +19,7 @@ static void count(const struct pai_hook *hook, unsigned long site, struct ftrace
 		  unsigned int counter, unsigned int ops, u64 bytes)
 {
 	if (pai_is_outer(site, fregs, 0, 0, hook->rank))
-		pai_account(counter, ops, bytes, site, fregs);
+		pai_account(NULL, counter, ops, bytes, site, fregs);
 }
 
 static void on_call(const struct pai_hook *hook, unsigned long site, struct ftrace_regs *fregs)
@@ -90,8 +90,8 @@ static void on_finup_2x(const struct pai_hook *hook, unsigned long site, struct 
 
 	if (!pai_is_outer(site, fregs, 0, 0, 0))
 		return;
-	pai_account(PAI_SHA256, 1, bytes, site, fregs);
-	pai_account(PAI_SHA256, 1, bytes, site, fregs);
+	pai_account(NULL, PAI_SHA256, 1, bytes, site, fregs);
+	pai_account(NULL, PAI_SHA256, 1, bytes, site, fregs);
 }
 #endif
 

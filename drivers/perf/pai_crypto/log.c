@@ -177,7 +177,7 @@ static void timer_start(struct pai_sampler *sampler)
 	u32 view;
 
 	for (context = 0; context < PAI_NR_CONTEXTS; context++) {
-		view = sampler->view & BIT(context);
+		view = sampler->view & (BIT(context) | PAI_F_DIRECT);
 		pai_cursor_start(&log->cursor[context][0], pai_this_map(), view);
 		pai_cursor_start(&log->cursor[context][1], pai_this_map(),
 				 view | PAI_CRYPTO_F_BYTES);

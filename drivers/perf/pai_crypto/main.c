@@ -3,6 +3,7 @@
 
 #include <linux/module.h>
 
+#include "causes/points.h"
 #include "clock.h"
 #include "feed.h"
 #include "hooks.h"
@@ -22,15 +23,20 @@ static int __init pai_init(void)
 	err = pai_hooks_init();
 	if (err)
 		goto exit_samplers;
-	err = perf_pmu_register(&pai_pmu, "pai_crypto", -1);
+	err = pai_points_init();
 	if (err)
 		goto exit_hooks;
+	err = perf_pmu_register(&pai_pmu, "pai_crypto", -1);
+	if (err)
+		goto exit_points;
 	/* A failed load frees us whoever holds us, so nothing may fail from here on. */
 	pai_feed_init();
 	pai_probes_init();
 	pai_kfuncs_init();
 	return 0;
 
+exit_points:
+	pai_points_exit();
 exit_hooks:
 	pai_hooks_exit();
 exit_samplers:
@@ -44,6 +50,7 @@ static void __exit pai_exit(void)
 	pai_probes_exit();
 	pai_feed_exit();
 	perf_pmu_unregister(&pai_pmu);
+	pai_points_exit();
 	pai_hooks_exit();
 	pai_samplers_exit();
 }

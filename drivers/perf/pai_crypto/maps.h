@@ -12,6 +12,10 @@
 #define PAI_NR_CONTEXTS	(PAI_CRYPTO_CTX_IRQ + 1)
 #define PAI_F_CONTEXTS	(PAI_CRYPTO_F_USER | PAI_CRYPTO_F_TASK | PAI_CRYPTO_F_IRQ)
 
+/* Work in a span has a context of its own in the map, which views add in unless they are direct. */
+#define PAI_FOLLOWED(context)	((context) + PAI_NR_CONTEXTS - PAI_CRYPTO_CTX_TASK)
+#define PAI_F_DIRECT		BIT(9)
+
 struct pai_count {
 	u64 ops;
 	u64 bytes;
@@ -29,7 +33,7 @@ struct pai_count {
 struct pai_map {
 	u64 changes;
 	DECLARE_BITMAP(used, PAI_NR_COUNTERS);
-	struct pai_count count[PAI_NR_CONTEXTS][PAI_NR_COUNTERS];
+	struct pai_count count[PAI_FOLLOWED(PAI_NR_CONTEXTS)][PAI_NR_COUNTERS];
 };
 
 /**
@@ -93,10 +97,21 @@ static __always_inline u64 pai_map_read(const struct pai_map *map, unsigned int 
 	unsigned int context;
 	u64 sum = 0;
 
-	for (context = 0; context < PAI_NR_CONTEXTS; context++)
-		if (view & BIT(context))
-			sum += pai_count_read(&map->count[context][counter], view);
+	for (context = 0; context < PAI_NR_CONTEXTS; context++) {
+		if (!(view & BIT(context)))
+			continue;
+		sum += pai_count_read(&map->count[context][counter], view);
+		if (context != PAI_CRYPTO_CTX_USER && !(view & PAI_F_DIRECT))
+			sum += pai_count_read(&map->count[PAI_FOLLOWED(context)][counter], view);
+	}
 	return sum;
+}
+
+/* All that was added in spans. */
+static inline u64 pai_map_read_followed(const struct pai_map *map, u32 view)
+{
+	return pai_count_read(&map->count[PAI_FOLLOWED(PAI_CRYPTO_CTX_TASK)][PAI_ALL], view) +
+	       pai_count_read(&map->count[PAI_FOLLOWED(PAI_CRYPTO_CTX_IRQ)][PAI_ALL], view);
 }
 
 #define pai_for_each_used(counter, map) for_each_set_bit(counter, (map)->used, PAI_NR_COUNTERS)

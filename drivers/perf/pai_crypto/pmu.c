@@ -13,6 +13,9 @@
 #include <linux/module.h>
 
 #include "attr.h"
+#include "causes/followers.h"
+#include "causes/ledger.h"
+#include "causes/points.h"
 #include "feed.h"
 #include "hooks.h"
 #include "log.h"
@@ -20,6 +23,13 @@
 #include "sampler.h"
 #include "switch.h"
 #include "sysfs.h"
+
+#define LEDGER_TIMER_MS 500
+
+static bool is_follower(const struct perf_event *event)
+{
+	return event->attr.config1 & PAI_CRYPTO_CAUSED;
+}
 
 /* The core joins an event to its cgroup after event_init, so this has to wait for add. */
 static u32 view_of(const struct perf_event *event)
@@ -30,8 +40,10 @@ static u32 view_of(const struct perf_event *event)
 		view |= PAI_CRYPTO_F_USER;
 	if (event->attr.exclude_kernel)
 		return view;
-	if (event->attach_state & PERF_ATTACH_TASK || pai_is_cgroup_event(event))
-		return view | PAI_CRYPTO_F_TASK;
+	if (event->attr.config1 & PAI_CRYPTO_DIRECT)
+		view |= PAI_F_DIRECT;
+	if (event->attach_state & PERF_ATTACH_TASK || pai_event_cgroup(event))
+		return view | PAI_CRYPTO_F_TASK | (is_follower(event) ? PAI_F_DIRECT : 0);
 	return view | PAI_CRYPTO_F_TASK | PAI_CRYPTO_F_IRQ;
 }
 
@@ -42,6 +54,8 @@ static u64 value_of(const struct perf_event *event)
 
 	if (config - PAI_CRYPTO_MISSED < PAI_NR_LOSSES)
 		return pai_count_read(this_cpu_ptr(&pai_losses[config - PAI_CRYPTO_MISSED]), view);
+	if (config == PAI_CRYPTO_CAUSES)
+		return pai_map_read_followed(pai_this_map(), view);
 	return pai_map_read(pai_this_map(),
 			    config == PAI_CRYPTO_LOG ? PAI_ALL : config - PAI_CRYPTO_ALL, view);
 }
@@ -69,6 +83,8 @@ static void pai_start(struct perf_event *event, int flags)
 	WRITE_ONCE(event->hw.state, 0);
 	if (event->pmu_private)
 		pai_sampler_start(event->pmu_private, event, event->hw.config);
+	else if (is_follower(event))
+		pai_follower_start(event);
 }
 
 /*
@@ -81,12 +97,17 @@ static void pai_stop(struct perf_event *event, int flags)
 		return;
 	if (event->pmu_private)
 		pai_sampler_stop(event->pmu_private);
+	else if (is_follower(event))
+		pai_follower_stop(event);
 	pai_read(event);
 	WRITE_ONCE(event->hw.state, PERF_HES_STOPPED | PERF_HES_UPTODATE);
 }
 
 static int pai_add(struct perf_event *event, int flags)
 {
+	/* A ledger has every cgroup's work, so it is not for one. */
+	if (event->attr.config == PAI_CRYPTO_CAUSES && pai_event_cgroup(event))
+		return -EINVAL;
 	event->hw.config = view_of(event);
 	if (flags & PERF_EF_START)
 		pai_start(event, PERF_EF_RELOAD);
@@ -105,6 +126,9 @@ static int add_sampler(struct perf_event *event)
 
 	if (event->attr.config == PAI_CRYPTO_LOG)
 		sampler = pai_log_create(event);
+	else if (event->attr.config == PAI_CRYPTO_CAUSES)
+		sampler = pai_sampler_create(event, &pai_ledger_type,
+					     event->attr.config2 ?: LEDGER_TIMER_MS);
 	else if (event->attr.config == PAI_CRYPTO_ALL)
 		sampler = pai_sampler_create(event, &pai_push_type, event->attr.config2);
 	else
@@ -122,31 +146,56 @@ static int add_sampler(struct perf_event *event)
 	return 0;
 }
 
-static void release(struct perf_event *event)
+static void put_resources(struct perf_event *event)
 {
-	if (event->pmu_private) {
-		pai_task_probes_put(event);
-		pai_sampler_destroy(event->pmu_private);
-	}
+	if (pai_needs_causes(event))
+		pai_put(&pai_causes);
 	if (!event->attr.exclude_kernel)
 		pai_hooks_put();
 	pai_put(&pai_maps);
 }
 
-static int acquire(struct perf_event *event)
+static int get_resources(struct perf_event *event)
 {
 	int err = pai_get(&pai_maps);
 
 	if (err)
 		return err;
 	err = event->attr.exclude_kernel ? 0 : pai_hooks_get();
-	if (err) {
-		pai_put(&pai_maps);
-		return err;
-	}
-	err = is_sampling_event(event) ? add_sampler(event) : 0;
 	if (err)
-		release(event);
+		goto put_maps;
+	err = pai_needs_causes(event) ? pai_get(&pai_causes) : 0;
+	if (!err)
+		return 0;
+	pai_hooks_put();
+put_maps:
+	pai_put(&pai_maps);
+	return err;
+}
+
+static void release(struct perf_event *event)
+{
+	if (event->pmu_private) {
+		pai_task_probes_put(event);
+		pai_sampler_destroy(event->pmu_private);
+	} else if (is_follower(event)) {
+		pai_follower_destroy(event);
+	}
+	put_resources(event);
+}
+
+static int acquire(struct perf_event *event)
+{
+	int err = get_resources(event);
+
+	if (err)
+		return err;
+	if (is_sampling_event(event))
+		err = add_sampler(event);
+	else if (is_follower(event))
+		err = pai_follower_create(event);
+	if (err)
+		put_resources(event);
 	return err;
 }
 

@@ -32,7 +32,7 @@ static void count(const struct pai_hook *hook, unsigned long site, struct ftrace
 	if (in_self_test() || !pai_is_outer(site, fregs, 0, 0, hook->rank))
 		return;
 	__this_cpu_write(pai_key_words, key_words);
-	pai_account(counter, 1, pai_length(hook, fregs), site, fregs);
+	pai_account(NULL, counter, 1, pai_length(hook, fregs), site, fregs);
 	__this_cpu_write(pai_key_words, 0);
 }
 

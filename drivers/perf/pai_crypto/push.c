@@ -22,7 +22,7 @@ static void push_start(struct pai_sampler *sampler)
 
 	pai_cursor_start(&push->task, pai_this_map(), view & ~PAI_CRYPTO_F_IRQ);
 	pai_cursor_start(&push->irq, pai_this_map(),
-			 view & (PAI_CRYPTO_F_IRQ | PAI_CRYPTO_F_BYTES));
+			 view & ~(PAI_CRYPTO_F_USER | PAI_CRYPTO_F_TASK));
 }
 
 static void push_one(struct pai_sampler *sampler, struct pai_cursor *cursor, bool irq)

@@ -84,12 +84,12 @@ static void set_ids(struct perf_sample_data *data, u32 pid, u32 tid)
 }
 
 static void hide_bystander(struct perf_sample_data *data, const struct perf_event *event,
-			   const struct pai_op *op)
+			   const struct pai_sample *sample)
 {
-	set_ids(data, -1, -1);
+	set_ids(data, sample->pid ?: -1, sample->pid ?: -1);
 	if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
-		pai_save_callchain(data, chain_in_irq(event, op));
-	data->cgroup = 0;
+		pai_save_callchain(data, chain_in_irq(event, sample->op));
+	data->cgroup = sample->cgroup;
 	data->sample_flags |= PERF_SAMPLE_CGROUP;
 }
 
@@ -120,7 +120,7 @@ static bool output(struct pai_sampler *sampler, const struct pai_sample *sample)
 	if (sample->raw && event->attr.sample_type & PERF_SAMPLE_RAW)
 		pai_save_raw(&data, event, &raw);
 	if (sample->irq)
-		hide_bystander(&data, event, sample->op);
+		hide_bystander(&data, event, sample);
 	else if (!pid_alive(current))	/* the core would say -1, which means an interrupt */
 		set_ids(&data, pai_current_id(owner, PIDTYPE_TGID),
 			pai_current_id(owner, PIDTYPE_PID));

@@ -7,9 +7,11 @@
 /**
  * struct pai_sample - what a sampler has to say
  * @period: how much it stands for, in the event's unit
- * @irq: the work was an interrupt's, not the current task's
+ * @irq: the work was an interrupt's, or another's, not the current task's
  * @raw: its raw data, for events that ask for any
  * @raw_size: the size of that
+ * @pid: with @irq, the process to name instead, or 0
+ * @cgroup: the same, by its ID
  * @op: the call that it is taken at, or NULL; without registers if the call is over
  */
 struct pai_sample {
@@ -17,6 +19,8 @@ struct pai_sample {
 	bool irq;
 	void *raw;
 	u32 raw_size;
+	u32 pid;
+	u64 cgroup;
 	const struct pai_op *op;
 };
 

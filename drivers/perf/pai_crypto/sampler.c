@@ -110,15 +110,15 @@ void pai_sampler_start(struct pai_sampler *sampler, struct perf_event *event, u3
 void pai_sampler_stop(struct pai_sampler *sampler)
 {
 	lockdep_assert_irqs_disabled();
-	sampler->type->flush(sampler);
+	(sampler->type->drain ?: sampler->type->flush)(sampler);
 	hlist_del(&sampler->node);
 	sampler->event = NULL;
 }
 
 /**
  * pai_observe() - show an addition to the samplers that look at each
- * @context: see struct pai_op
- * @counter: likewise
+ * @context: the map's
+ * @counter: see struct pai_op
  * @ops: likewise
  * @bytes: likewise
  * @caller: likewise
@@ -126,17 +126,21 @@ void pai_sampler_stop(struct pai_sampler *sampler)
  *
  * Context: Interrupts off.
  */
-void pai_observe(enum pai_crypto_context context, unsigned int counter, unsigned int ops,
-		 u64 bytes, unsigned long caller, struct ftrace_regs *fregs)
+void pai_observe(unsigned int context, unsigned int counter, unsigned int ops, u64 bytes,
+		 unsigned long caller, struct ftrace_regs *fregs)
 {
-	const struct pai_op op = { context, counter, ops, bytes, caller, fregs };
+	bool followed = context >= PAI_NR_CONTEXTS;
+	const struct pai_op op = {
+		context - (followed ? PAI_FOLLOWED(0) : 0), counter, ops, bytes, caller, fregs
+	};
 	bool once = context != PAI_CRYPTO_CTX_USER;
 	struct pai_sampler *sampler;
 
 	if (once && pai_is_repeat(context, counter, ops, caller))
 		return;
 	hlist_for_each_entry(sampler, this_cpu_ptr(&pai_samplers), node) {
-		if (!sampler->type->observe || !(sampler->view & BIT(context)))
+		if (!sampler->type->observe || !(sampler->view & BIT(op.context)) ||
+		    (followed && sampler->view & PAI_F_DIRECT))
 			continue;
 		sampler->type->observe(sampler, &op);
 		once &= sampler->distinct;
@@ -158,7 +162,7 @@ static void timer_fired(struct timer_list *unused)
 		if (!sampler->timer_ms)
 			continue;
 		if (time_after_eq(jiffies, sampler->due)) {
-			sampler->type->flush(sampler);
+			(sampler->type->drain ?: sampler->type->flush)(sampler);
 			set_due(sampler);
 		}
 		if (!any || time_before(sampler->due, next))

@@ -37,8 +37,9 @@ struct pai_op {
  * @start: optional; the sampler becomes active on this CPU
  * @observe: optional; sees each addition in the sampler's contexts
  * @flush: hands perf what is pending, as the current task's
+ * @drain: in place of @flush, if what is pending can wait for the timer
  *
- * The last three run with interrupts off, on the CPU where the sampler is active.
+ * The last four run with interrupts off, on the CPU where the sampler is active.
  */
 struct pai_sampler_type {
 	size_t size;
@@ -47,6 +48,7 @@ struct pai_sampler_type {
 	void (*start)(struct pai_sampler *sampler);
 	void (*observe)(struct pai_sampler *sampler, const struct pai_op *op);
 	void (*flush)(struct pai_sampler *sampler);
+	void (*drain)(struct pai_sampler *sampler);
 };
 
 /**
@@ -92,17 +94,16 @@ extern struct static_key_false_deferred pai_observed;
 DECLARE_PER_CPU(unsigned long, pai_repeats[PAI_NR_REPEATS]);
 
 /* The top 16 bits are the same in all of the kernel's code. */
-static __always_inline unsigned long pai_repeat_key(enum pai_crypto_context context,
-						    unsigned long counter, bool ops,
-						    unsigned long site)
+static __always_inline unsigned long pai_repeat_key(unsigned long context, unsigned long counter,
+						    bool ops, unsigned long site)
 {
-	return site ^ (counter << 3 | context << 1 | ops) << 48;
+	return site ^ (counter << 4 | context << 1 | ops) << 48;
 }
 
 #define pai_repeat_of(counter, site) pai_repeats[((site) ^ (counter)) % PAI_NR_REPEATS]
 
-static __always_inline bool pai_is_repeat(enum pai_crypto_context context, unsigned long counter,
-					  bool ops, unsigned long site)
+static __always_inline bool pai_is_repeat(unsigned long context, unsigned long counter, bool ops,
+					  unsigned long site)
 {
 	return __this_cpu_read(pai_repeat_of(counter, site)) ==
 	       pai_repeat_key(context, counter, ops, site);
@@ -118,8 +119,8 @@ struct pai_sampler *pai_sampler_create(struct perf_event *event,
 void pai_sampler_destroy(struct pai_sampler *sampler);
 void pai_sampler_start(struct pai_sampler *sampler, struct perf_event *event, u32 view);
 void pai_sampler_stop(struct pai_sampler *sampler);
-void pai_observe(enum pai_crypto_context context, unsigned int counter, unsigned int ops,
-		 u64 bytes, unsigned long caller, struct ftrace_regs *fregs);
+void pai_observe(unsigned int context, unsigned int counter, unsigned int ops, u64 bytes,
+		 unsigned long caller, struct ftrace_regs *fregs);
 int pai_samplers_init(void);
 void pai_samplers_exit(void);
 
@@ -141,7 +142,7 @@ static __always_inline void pai_sched_task(void)
 	struct pai_sampler *sampler;
 
 	hlist_for_each_entry(sampler, this_cpu_ptr(&pai_samplers), node) {
-		if (unlikely(sampler->changes != pai_this_map()->changes)) {
+		if (unlikely(sampler->changes != pai_this_map()->changes) && sampler->type->flush) {
 			sampler->type->flush(sampler);
 			pai_sampler_mark(sampler);
 		}

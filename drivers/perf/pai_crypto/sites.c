@@ -9,6 +9,7 @@
 #include <linux/glob.h>
 #include <linux/string.h>
 
+#include "causes/span.h"
 #include "maps.h"
 #include "sites.h"
 
@@ -20,7 +21,7 @@
  * be taken for it. Built in, or without module names, it is known by its
  * functions.
  */
-static const struct {
+static const struct part {
 	const char *modules;
 	const char *functions;
 } layer[] = {
@@ -68,6 +69,16 @@ static const struct {
 	{ NULL, "blake2s_*test chacha20poly1305_selftest* curve25519_selftest" },
 };
 
+/* The users whose causes can be followed, in the same way. */
+static const struct part subsystems[] = {
+	[PAI_CRYPTO_FOR_DM_CRYPT] = { "dm_crypt", "crypt_convert* crypt_iv_*" },
+	[PAI_CRYPTO_FOR_DM_VERITY] = { "dm_verity", "verity_*" },
+	[PAI_CRYPTO_FOR_FSCRYPT] = { NULL, "fscrypt_crypt_* *blk_crypto_fallback_*" },
+	[PAI_CRYPTO_FOR_WIREGUARD] = { "wireguard", "??crypt_packet wg_*" },
+	[PAI_CRYPTO_FOR_IPSEC] = { "esp[46]", "esp_* esp6_* xfrm_output*" },
+	[PAI_CRYPTO_FOR_TLS] = { "tls", "tls_*" },
+};
+
 /* Modules whose algorithms have others do their work: offload drivers, and unknown templates. */
 static struct module *drivers[MAX_DRIVERS];
 
@@ -83,6 +94,12 @@ static bool matches(const char *globs, const char *text)
 			return true;
 	}
 	return false;
+}
+
+static bool is_in(const struct part *part, const char *function, const char *module)
+{
+	return module && part->modules ? matches(part->modules, module) :
+					 matches(part->functions, function);
 }
 
 /**
@@ -124,9 +141,11 @@ enum pai_site pai_site_named(const char *function, const char *module)
 	if (matches("pkcs1pad_sign pkcs1pad_verify rsassa_pkcs1_*", function))
 		return PAI_SITE_SIGNATURE;
 	for (i = 0; i < ARRAY_SIZE(layer); i++)
-		if (module && layer[i].modules ? matches(layer[i].modules, module) :
-						 matches(layer[i].functions, function))
+		if (is_in(&layer[i], function, module))
 			return PAI_SITE_INSIDE;
+	for (i = 1; READ_ONCE(pai_following) && i < ARRAY_SIZE(subsystems); i++)
+		if (is_in(&subsystems[i], function, module))
+			return PAI_SITE_FOLLOWED + i;
 	return PAI_SITE_OUTSIDE;
 }
 

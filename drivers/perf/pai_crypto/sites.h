@@ -13,6 +13,7 @@ enum pai_site {
 	PAI_SITE_INSIDE,	/* the crypto layer, at work on something else */
 	PAI_SITE_TRACER,	/* a tracer's trampoline, which hides the caller */
 	PAI_SITE_SIGNATURE,	/* a template that makes or checks signatures */
+	PAI_SITE_FOLLOWED,	/* plus its subsystem: a user whose causes are being followed */
 };
 
 struct pai_symbol {
@@ -31,6 +32,12 @@ void pai_sites_remove_driver(struct module *module);
 static __always_inline enum pai_site pai_site(unsigned long address)
 {
 	return pai_addr_cache_get(&pai_sites, address);
+}
+
+/* An enum pai_crypto_subsystem, or 0. With preemption off. */
+static __always_inline unsigned int pai_site_subsystem(unsigned long address)
+{
+	return max_t(u32, pai_site(address), PAI_SITE_FOLLOWED) - PAI_SITE_FOLLOWED;
 }
 
 #endif

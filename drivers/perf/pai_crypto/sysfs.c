@@ -3,6 +3,7 @@
 
 #include <linux/device.h>
 
+#include "causes/points.h"
 #include "clock.h"
 #include "feed.h"
 #include "hooks.h"
@@ -22,6 +23,7 @@ static struct attribute *events[] = {
 	PMU_EVENT_ATTR_ID(CRYPTO_MISSED, number_show, PAI_CRYPTO_MISSED),
 	PMU_EVENT_ATTR_ID(CRYPTO_MISSED_SAMPLES, number_show, PAI_CRYPTO_MISSED_SAMPLES),
 	PMU_EVENT_ATTR_ID(CRYPTO_LOG, number_show, PAI_CRYPTO_LOG),
+	PMU_EVENT_ATTR_ID(CRYPTO_CAUSES, number_show, PAI_CRYPTO_CAUSES),
 #define PAI_COUNTER(number, name, kind) \
 	PMU_EVENT_ATTR_ID(name, number_show, PAI_CRYPTO_ALL + number),
 #include "pai_crypto_counters.h"
@@ -34,6 +36,8 @@ PMU_FORMAT_ATTR(bytes, "config1:0");
 PMU_FORMAT_ATTR(mode, "config1:1-2");
 PMU_FORMAT_ATTR(bystander, "config1:3");
 PMU_FORMAT_ATTR(distinct, "config1:4");
+PMU_FORMAT_ATTR(caused, "config1:5");
+PMU_FORMAT_ATTR(direct, "config1:6");
 PMU_FORMAT_ATTR(interval, "config1:32-63");
 PMU_FORMAT_ATTR(timer, "config2:0-15");
 
@@ -43,6 +47,8 @@ static struct attribute *formats[] = {
 	&format_attr_mode.attr,
 	&format_attr_bystander.attr,
 	&format_attr_distinct.attr,
+	&format_attr_caused.attr,
+	&format_attr_direct.attr,
 	&format_attr_interval.attr,
 	&format_attr_timer.attr,
 	NULL
@@ -53,6 +59,12 @@ static ssize_t sources_show(struct device *dev, struct device_attribute *attr, c
 	return pai_sources_show(buf);
 }
 static DEVICE_ATTR_RO(sources);
+
+static ssize_t causes_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return pai_paths_show(buf);
+}
+static DEVICE_ATTR_RO(causes);
 
 static ssize_t user_feeders_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
@@ -74,6 +86,7 @@ static DEVICE_ATTR_RO(time_source);
 
 static struct attribute *status[] = {
 	&dev_attr_sources.attr,
+	&dev_attr_causes.attr,
 	&dev_attr_user_feeders.attr,
 	&dev_attr_user_lifted.attr,
 	&dev_attr_time_source.attr,

@@ -36,3 +36,32 @@ void pai_tracepoint_off(struct pai_tracepoint *probe)
 	/* The module may go next. */
 	tracepoint_synchronize_unregister();
 }
+
+static void detach_before(struct pai_tracepoint *probes, struct pai_tracepoint *end)
+{
+	while (end-- > probes)
+		tracepoint_probe_unregister(end->tracepoint, end->function, NULL);
+	tracepoint_synchronize_unregister();
+}
+
+int pai_tracepoints_on(struct pai_tracepoint *probes)
+{
+	for (struct pai_tracepoint *probe = probes; probe->name; probe++) {
+		int err = pai_tracepoint_on(probe);
+
+		if (err) {
+			detach_before(probes, probe);
+			return err;
+		}
+	}
+	return 0;
+}
+
+void pai_tracepoints_off(struct pai_tracepoint *probes)
+{
+	struct pai_tracepoint *end = probes;
+
+	while (end->name)
+		end++;
+	detach_before(probes, end);
+}

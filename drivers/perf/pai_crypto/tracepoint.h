@@ -13,4 +13,8 @@ struct pai_tracepoint {
 int pai_tracepoint_on(struct pai_tracepoint *probe);
 void pai_tracepoint_off(struct pai_tracepoint *probe);
 
+/* The same for all of a list, which ends with an empty one; or for none. */
+int pai_tracepoints_on(struct pai_tracepoint *probes);
+void pai_tracepoints_off(struct pai_tracepoint *probes);
+
 #endif

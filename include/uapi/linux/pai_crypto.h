@@ -15,6 +15,7 @@
 #define PAI_CRYPTO_MISSED		0x2000	/* anything dropped */
 #define PAI_CRYPTO_MISSED_SAMPLES	0x2001	/* of which: counted, but in no sample */
 #define PAI_CRYPTO_LOG			0x2002	/* the sampler */
+#define PAI_CRYPTO_CAUSES		0x2003	/* for whom the kernel's work was done */
 
 /* perf_event_attr::config1. Each is the term of the same name. */
 #define PAI_CRYPTO_BYTES		0x1ULL
@@ -22,6 +23,8 @@
 #define PAI_CRYPTO_MODE_MASK		(0x3ULL << PAI_CRYPTO_MODE_SHIFT)
 #define PAI_CRYPTO_BYSTANDER		0x8ULL	/* an interrupt's sample may describe one */
 #define PAI_CRYPTO_DISTINCT		0x10ULL	/* a log may leave out a kernel call's repeats */
+#define PAI_CRYPTO_CAUSED		0x20ULL	/* count work for its cause, wherever it ran */
+#define PAI_CRYPTO_DIRECT		0x40ULL	/* leave out what PAI_CRYPTO_CAUSES has */
 #define PAI_CRYPTO_INTERVAL_SHIFT	32
 #define PAI_CRYPTO_INTERVAL_MASK	(0xffffffffULL << PAI_CRYPTO_INTERVAL_SHIFT)
 
@@ -126,6 +129,71 @@ struct pai_crypto_entry {
 		__u8 key_words;
 		__u8 reserved;
 	};
+};
+
+enum pai_crypto_subsystem {
+	PAI_CRYPTO_FOR_DM_CRYPT = 1,
+	PAI_CRYPTO_FOR_DM_VERITY,
+	PAI_CRYPTO_FOR_FSCRYPT,
+	PAI_CRYPTO_FOR_WIREGUARD,
+	PAI_CRYPTO_FOR_IPSEC,
+	PAI_CRYPTO_FOR_TLS,
+};
+
+enum pai_crypto_runner {
+	PAI_CRYPTO_RUN_BY_TASK,
+	PAI_CRYPTO_RUN_BY_WORKER,	/* any kernel thread */
+	PAI_CRYPTO_RUN_IN_IRQ,
+};
+
+#define PAI_CRYPTO_MAX_FOLLOWERS	4
+#define PAI_CRYPTO_DRIVER_SIZE		64
+
+/**
+ * struct pai_crypto_device - a disk or a network interface; all zero if it is not known
+ * @id: a disk's diskseq, or an interface's index
+ * @netns: the inode number of an interface's namespace; 0 for a disk
+ * @name: as the kernel calls it, such as "dm-3" or "wg0", with its NUL
+ */
+struct pai_crypto_device {
+	__u64 id;
+	__u64 netns;
+	char name[16];
+};
+
+/**
+ * struct pai_crypto_cause - the raw data of a CRYPTO_CAUSES sample; it may grow at its end
+ * @ops: operations since the last sample that was otherwise the same
+ * @bytes: their bytes
+ * @ns: their CPU time
+ * @caller: an address that their calls return to
+ * @cgroup: the ID of the cgroup that caused them; 0 if the cause is not known
+ * @runner_cgroup: that of the task that ran them; 0 in an interrupt
+ * @pid: the process that caused them, or 0
+ * @counter: the counter's number
+ * @subsystem: an enum pai_crypto_subsystem
+ * @runner: an enum pai_crypto_runner
+ * @followers: for each set of events with the term "caused" that counted that process, the
+ *	low half of the first one's ID; then zeroes
+ * @comm: that process's name; if the cause is not known, the name of the task that ran them
+ * @device: what they were for
+ * @driver: the algorithm's driver, with its NUL; empty for a call to a library
+ */
+struct pai_crypto_cause {
+	__u64 ops;
+	__u64 bytes;
+	__u64 ns;
+	__u64 caller;
+	__u64 cgroup;
+	__u64 runner_cgroup;
+	__u32 pid;
+	__u16 counter;
+	__u8 subsystem;
+	__u8 runner;
+	__u32 followers[PAI_CRYPTO_MAX_FOLLOWERS];
+	char comm[16];
+	struct pai_crypto_device device;
+	char driver[PAI_CRYPTO_DRIVER_SIZE];
 };
 
 #endif
