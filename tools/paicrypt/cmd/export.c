@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cmd/command.h"
 #include "format/prometheus.h"
+#include "model/devices.h"
 #include "source/policy/load.h"
 #include "source/samples.h"
 #include "sys/owners.h"
@@ -13,6 +14,8 @@
 #define MAX_SERIES	1000000
 /* With more series of removed cgroups than this, none of them lingers. */
 #define MAX_LINGERING	1000
+#define MAX_DEVICE_SERIES 4000
+#define DEVICE_IDLE_NS	(24 * 3600 * NSEC_PER_SEC)
 
 enum { KEY_MAX_SERIES = 0x100, KEY_LINGER, KEY_POLICY };
 
@@ -21,7 +24,7 @@ static size_t max_series = 10000;
 static const char *policy;
 
 static struct monitor monitor;
-static struct group *series;
+static struct group *series, *devices;
 static size_t nr_series;	/* those of real cgroups, which have a path */
 static __u64 expiry;		/* the series of a cgroup that was gone by then go */
 
@@ -49,7 +52,8 @@ static void take_count(const struct usage *usage)
 	struct usage labelled = *usage;
 	struct group *one;
 
-	labelled.cgroup = usage->ops || usage->bytes ? label : NULL;
+	labelled.cgroup = usage->ops || usage->bytes || usage->caused_ops || usage->caused_bytes ||
+			  usage->ns ? label : NULL;
 	if (usage->context == PAI_CRYPTO_CTX_IRQ)
 		labelled.context = PAI_CRYPTO_CTX_TASK;
 	if (labelled.cgroup && *label == '/' && nr_series >= max_series &&
@@ -66,9 +70,39 @@ static void take_count(const struct usage *usage)
 
 static void take(const struct usage *usage)
 {
+	struct usage own = *usage;
+
+	own.caused_ops = usage->ops;
+	own.caused_bytes = usage->bytes;
 	if (usage->form == USAGE_COUNT)
-		take_count(usage);
+		take_count(&own);
 	monitor_add(&monitor, usage);
+}
+
+/* In a scope, the runner is no part of the machine's totals, so the cause takes its place. */
+static void take_cause(const struct usage *ran, const struct usage *caused)
+{
+	struct usage share = *caused;
+
+	if (!wants_usage(caused))
+		return;
+	share.caused_ops = caused->ops;
+	share.caused_bytes = caused->bytes;
+	share.first_seen = caused->time;
+	share.last_seen = caused->time;
+	if (!options.pid && !options.cgroup) {
+		take_count(ran);
+		share.ops = 0;
+		share.bytes = 0;
+	}
+	take_count(&share);
+	devices_add(devices, caused, MIN(max_series, MAX_DEVICE_SERIES));
+	monitor_add(&monitor, caused);
+}
+
+static bool is_long_idle(struct group *device)
+{
+	return device->sum.last_seen + DEVICE_IDLE_NS < now_ns();
 }
 
 static bool has_expired(struct group *one)
@@ -98,6 +132,7 @@ static void expire(void)
 		expiry -= MIN(now, linger_ns);
 	for_each_part(total, series)
 		group_drop(total, has_expired);
+	group_drop(devices, is_long_idle);
 }
 
 static bool write_metrics(FILE *out)
@@ -106,7 +141,7 @@ static bool write_metrics(FILE *out)
 		return false;
 	user_half_update(true);
 	user_half_read(take);
-	prometheus_print(out, series, nr_series, max_series, &monitor);
+	prometheus_print(out, series, nr_series, max_series, devices, &monitor);
 	return output_close(out);
 }
 
@@ -139,8 +174,9 @@ static int export_run(void)
 	options.details = true;
 	options.format = FORMAT_PROMETHEUS;
 	series = group_new(levels_of(PROMETHEUS_SERIES));
+	devices = group_new(levels_of(DEVICE_KEYS));
 	session_prepare();
-	urgent = samples_start(0, false, take);
+	urgent = samples_start(0, false, take, take_cause);
 	if (options.output && !write_metrics(out))
 		return EXIT_FAILURE;
 

@@ -10,11 +10,13 @@
 #include "base/text.h"
 #include "base/util.h"
 #include "format/tally.h"
+#include "model/devices.h"
 #include "model/options.h"
 #include "source/tally/cgroups.h"
 
 #define COLUMNS "kind cgroup= id removed cpu_time_ns own_cpu_time_ns algorithm operations=OPS " \
 		"bytes own_operations own_bytes"
+#define CAUSED_COLUMNS "caused_operations caused_bytes crypto_time_ns"
 
 struct row {
 	struct cgroups_node *node;
@@ -95,8 +97,10 @@ static void add_row(struct row row)
 
 static bool was_active(const struct cgroups_node *node)
 {
-	return node->all && (node->all->sum.ops || node->all->sum.bytes ||
-			     (node->all->sum.ns && !options.some_algorithms));
+	const struct usage *all = &(node->all ?: &nothing)->sum;
+
+	return all->ops || all->bytes || (all->ns && !options.some_algorithms) ||
+	       (node->caused && node->caused->nr_parts);
 }
 
 /* Children come right after their parent: a slash sorts before all else. */
@@ -143,8 +147,11 @@ static void add_algorithm_rows(void)
 	rows = NULL;
 	nr_rows = 0;
 	for (size_t i = 0; i < nr_sums; i++) {
-		struct group *all = sums[i].node->all ?: &nothing;
+		struct cgroups_node *node = sums[i].node;
+		struct group *all = node->all = node->all ?: group_new(tally.machine->level);
 
+		for_each_part(part, node->caused ?: &nothing)
+			group_add(all, &(struct usage){ .counter = part->sum.counter });
 		add_row(sums[i]);
 		group_sort(all, MOST_USED);
 		for_each_part(part, all)
@@ -174,6 +181,13 @@ static void add_work(struct json_object *object, struct group *work)
 	}
 }
 
+/* Ordinary perf events know nothing of causes. */
+static void add_caused(struct json_object *object, struct group *work)
+{
+	json_add_work(json_add_usage(object, &work->sum, "cpu_time_ns"), work);
+	json_add_array(object, "events");
+}
+
 static struct json_object *begin_row(const struct row *row)
 {
 	struct usage usage = { .kind = row->node->kind, .cgroup = row->path, .id = row->node->id };
@@ -191,6 +205,7 @@ static struct json_object *nested_row(size_t index, void *data)
 
 	add_work(object, rows[index].node->all ?: &nothing);
 	add_work(json_add_object(object, "own"), rows[index].node->own ?: &nothing);
+	add_caused(json_add_object(object, "caused"), rows[index].node->caused ?: &nothing);
 	return object;
 }
 
@@ -217,12 +232,14 @@ static struct json_object *flat_row(size_t index, void *data)
 	const struct cgroups_node *node = row->node;
 	const struct usage *all = &(row->algorithm ?: node->all ?: &nothing)->sum;
 	const struct usage *own = &(node->own ?: &nothing)->sum;
+	const struct usage *caused = &(node->caused ?: &nothing)->sum;
 	struct json_object *object = json_add_usage(begin_row(row), all,
 						    "algorithm operations bytes");
 	char *label = xasprintf("%s%s", row->path, node->removed ? " (removed)" : "");
 
 	if (row->algorithm) {
 		own = part_of(node->own, all);
+		caused = part_of(node->caused, all);
 	} else {
 		json_add_text(object, "algorithm", counter_name(PAI_ALL));
 		json_add_u64(object, "cpu_time_ns", all->ns);
@@ -231,6 +248,9 @@ static struct json_object *flat_row(size_t index, void *data)
 	}
 	json_add_u64(object, "own_operations", own->ops);
 	json_add_u64(object, "own_bytes", own->bytes);
+	json_add_u64(object, "caused_operations", caused->ops);
+	json_add_u64(object, "caused_bytes", caused->bytes);
+	json_add_u64(object, "crypto_time_ns", caused->ns);
 	json_add_text(object, "label", label);
 	free(label);
 	return object;
@@ -260,9 +280,16 @@ static void flatten(struct column *columns)
 		memcpy(columns++, column, sizeof(*column));
 	for (size_t i = 0; i < cgroups.nr_events; i++)
 		columns = add_event_columns(columns, i);
+	for_each_column(column, columns_of(CAUSED_COLUMNS))
+		memcpy(columns++, column, sizeof(*column));
 	if (options.format == FORMAT_TEXT)
 		*columns = (struct column){ "label", "CGROUP", COLUMN_TEXT };
 	add_algorithm_rows();
+}
+
+static struct json_object *device_row(size_t index, void *data)
+{
+	return json_usage(&cgroups.devices->parts[index]->sum, DEVICE_KEYS " " DEVICE_AMOUNTS);
 }
 
 bool cgroups_print(FILE *out)
@@ -270,8 +297,12 @@ bool cgroups_print(FILE *out)
 	bool *used = xcalloc(nr_patterns, sizeof(*used)), all_used = true;
 	struct json_object *report = tally_report();
 	char total[HUMAN_SIZE], duration[HUMAN_SIZE];
+	struct json_object *devices = json_add_array(report, "devices");
 	struct column columns[MAX_COLUMNS] = {};
 
+	group_sort(cgroups.devices, "");
+	for (size_t i = 0; i < cgroups.devices->nr_parts; i++)
+		json_object_array_add(devices, device_row(i, NULL));
 	choose_rows(used);
 	add_work(json_add_object(report, "total"), tally.machine);
 	if (options.format != FORMAT_JSON)
@@ -285,6 +316,13 @@ bool cgroups_print(FILE *out)
 	}
 	report_print(out, report, "cgroups",
 		     &(struct table){ columns, nr_rows, columns->key ? flat_row : nested_row });
+	if (options.format == FORMAT_TEXT && !nr_patterns && cgroups.devices->nr_parts) {
+		fputc('\n', out);
+		table_print_text(out, &(struct table){
+			columns_of("node= " DEVICE_KEYS " " DEVICE_AMOUNTS),
+			cgroups.devices->nr_parts, device_row
+		});
+	}
 	for (size_t i = 0; i < nr_patterns; i++) {
 		if (!used[i])
 			say("no cgroup matched '%s': check the pattern against %s",

@@ -44,6 +44,8 @@ static char *use_text(const struct usage *sum)
 		append(&text, " ", "of unknown purpose");
 	if (sum->form == USAGE_DETAIL && sum->context != PAI_CRYPTO_CTX_USER)
 		append(&text, ", ", "in the kernel");
+	if (sum->device)
+		append(&text, " for ", sum->device);
 	if (sum->caller)
 		append(&text, strncmp(sum->caller, "0x", 2) ? ", called by " : ", called from ",
 		       sum->caller);

@@ -8,6 +8,7 @@
 #include "base/util.h"
 #include "format/inventory.h"
 #include "format/walk.h"
+#include "model/devices.h"
 #include "model/options.h"
 
 #define RELEASED	"record algorithm standing standard command cgroup context subsystems " \
@@ -20,9 +21,10 @@
 			"key_bits certificate_signature peer_key_type peer_key_bits " \
 			"peer_certificate_signature post_quantum port peers more_peers " \
 			"handshakes resumed "
+#define DEVICE		DEVICE_KEYS " crypto_time_ns "
 #define FINDING		OWNER DETAIL DERIVATION HANDSHAKE \
 			"service rule level summary source advice new text count reason expires "
-#define COLUMNS		RELEASED FINDING "policy kernel started duration_ns complete"
+#define COLUMNS		RELEASED FINDING "policy kernel started duration_ns complete " DEVICE
 
 struct record {
 	const char *name, *path, *columns;
@@ -32,12 +34,13 @@ static const struct record uses[] = {
 	{ "use", "algorithms users", RELEASED OWNER },
 	{ "af_alg", "af_alg", RELEASED OWNER },
 }, gaps = { "not_covered", "not_covered", RELEASED }, later[] = {
-	{ "finding", "findings evidence", FINDING },
-	{ "excepted", "excepted evidence", FINDING },
-	{ "gone", "gone evidence", FINDING },
+	{ "finding", "findings evidence", FINDING "device" },
+	{ "excepted", "excepted evidence", FINDING "device" },
+	{ "gone", "gone evidence", FINDING "device" },
 	{ "handshake", "protocols users", OWNER HANDSHAKE "first_seen last_seen" },
-	{ "detail", "algorithms users uses", OWNER DETAIL "context protocol operations" },
+	{ "detail", "algorithms users uses", OWNER DETAIL "context protocol operations device" },
 	{ "derivation", "kdfs users", OWNER DERIVATION },
+	{ "device", "devices", "host operations " DEVICE },
 	{ "host", "hosts", "host kernel started duration_ns complete" },
 };
 
@@ -55,7 +58,7 @@ static void print_row(struct json_object *row, void *data)
 	if (member(row, "rule"))
 		json_add_text(row, "policy", sheet->policy);
 	/* Its use has these operations too, and a sum of that column must stay right. */
-	if (!strcmp(sheet->record, "detail")) {
+	if (!strcmp(sheet->record, "detail") || !strcmp(sheet->record, "device")) {
 		json_add_u64(row, "count", amount_in(row, "operations"));
 		json_object_object_del(row, "operations");
 	}

@@ -247,6 +247,19 @@ static void print_kdf(FILE *out, struct json_object *kdf)
 	print_users(out, kdf);
 }
 
+static void print_device(FILE *out, struct json_object *device)
+{
+	char bytes[HUMAN_SIZE], time[HUMAN_SIZE];
+
+	html(out, "<td>%s <small>%s %s %s</small><td>%s<td>%s <small>%s</small>",
+	     words_in(device, "device"), words_in(device, "layer"), words_in(device, "netns"),
+	     words_in(device, "host"), words_in(device, "algorithm"),
+	     member_text(device, "acceleration") ?: "not known", words_in(device, "driver"));
+	html(out, "<td class=\"number\">%llu<td class=\"number\">%s<td class=\"number\">%s\n",
+	     amount_in(device, "operations"), human_bytes(bytes, amount_in(device, "bytes")),
+	     human_ns(time, amount_in(device, "crypto_time_ns")));
+}
+
 static void print_request(FILE *out, struct json_object *request)
 {
 	html(out, "<td>%s <small>%s %s</small><td>%s<td>%s<td>%s %s<td class=\"number\">%llu\n",
@@ -367,6 +380,8 @@ static const struct section {
 	  "Algorithm,Standing,Parameters and purposes,#Operations,#Bytes,Users", print_algorithm,
 	  "A standing judges the algorithm alone. A finding is a use that the policy forbids." },
 	{ "kdfs", "KDFs", false, "KDF,#Cost,#Memory in KiB,#Derivations,Users", print_kdf },
+	{ "devices", "Devices", false, "Device,Algorithm,Driver,#Operations,#Bytes,#CPU time",
+	  print_device },
 	{ "af_alg", "AF_ALG", false, "Program,Type,Algorithm,Result,#Requests", print_request },
 	{ "not_covered", "Not covered", true, NULL, print_gaps },
 };

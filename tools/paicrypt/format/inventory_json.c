@@ -6,6 +6,7 @@
 #include "base/util.h"
 #include "format/inventory.h"
 #include "model/counters.h"
+#include "model/devices.h"
 #include "model/handshake.h"
 #include "model/standing.h"
 #include "model/strength.h"
@@ -200,6 +201,15 @@ static void add_kdfs(struct json_object *report, const struct inventory *invento
 	}
 }
 
+static void add_devices(struct json_object *report, const struct inventory *inventory)
+{
+	struct json_object *list = json_add_array(report, "devices");
+
+	group_sort(inventory->devices, "");
+	for_each_part(device, inventory->devices)
+		add_row(list, inventory, &device->sum, DEVICE_KEYS " " DEVICE_AMOUNTS);
+}
+
 void json_add_inventory(struct json_object *report, struct inventory *inventory)
 {
 	struct json_object *algorithms = json_add_array(report, "algorithms");
@@ -220,4 +230,5 @@ void json_add_inventory(struct json_object *report, struct inventory *inventory)
 				      af_alg);
 	add_protocols(report, inventory);
 	add_kdfs(report, inventory);
+	add_devices(report, inventory);
 }

@@ -203,6 +203,7 @@ void inventory_print_screen(FILE *out, struct json_object *report)
 	if (length_of(report, "findings"))
 		append(&rest, ", ", "all advice");
 	add_left_out(&rest, length_of(report, "algorithms"), "algorithm");
+	add_left_out(&rest, length_of(report, "devices"), "device row");
 	add_left_out(&rest, length_of(report, "af_alg"), "AF_ALG use");
 	if (rest)
 		add_line(lines, "--full adds %s", rest);

@@ -6,6 +6,7 @@
 #include "base/util.h"
 #include "format/inventory.h"
 #include "format/summary.h"
+#include "model/devices.h"
 
 #define DATE_SIZE	strlen("2000-01-01T")
 #define TIME_SIZE	strlen("00:00:00")
@@ -28,6 +29,7 @@ static const struct section {
 	  "signature key_type key_bits certificate_signature peer_key_type peer_key_bits "
 	  "peer_certificate_signature " USER " peers more_peers", "post_quantum" },
 	{ "KDFs", "kdfs users", "kdf cost memory_kib derivations " USER " caller object" },
+	{ "Devices", "devices", DEVICE_KEYS " " DEVICE_AMOUNTS " host", "acceleration" },
 	{ "AF_ALG", "af_alg", "command=PROGRAM type algorithm result error requests cgroup host",
 	  "type algorithm error" },
 }, hosts = { "Hosts", "hosts", "host kernel started duration_ns complete", "complete" };

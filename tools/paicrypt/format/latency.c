@@ -7,6 +7,7 @@
 #include "format/gaps.h"
 #include "format/json.h"
 #include "format/latency.h"
+#include "sys/drivers.h"
 #include "model/options.h"
 #include "source/session.h"
 

@@ -11,6 +11,7 @@
 #include "base/util.h"
 #include "format/prometheus.h"
 #include "format/table.h"
+#include "model/devices.h"
 #include "source/samples.h"
 #include "source/user_half.h"
 #include "sys/coverage.h"
@@ -36,6 +37,12 @@ static const struct metric {
 	  "Operations in the cgroup itself, without those below it.", true },
 	{ "cgroup_bytes_total", "bytes",
 	  "Bytes processed in the cgroup itself, without those below it.", true },
+	{ "cgroup_caused_operations_total", "caused_operations",
+	  "Operations that the cgroup itself caused, wherever they ran.", true },
+	{ "cgroup_caused_bytes_total", "caused_bytes",
+	  "Bytes that the cgroup itself caused to be processed, wherever that ran.", true },
+	{ "cgroup_crypto_seconds_total", "crypto_time_ns",
+	  "CPU time of the crypto that the cgroup caused in disks, files and tunnels.", true, true },
 };
 
 static void begin(FILE *out, const char *name, const char *help)
@@ -86,8 +93,11 @@ static void print_series(FILE *out, const struct metric *metric, const char *lab
 		print_label(out, before, label->key, usage_value(sum, label));
 		before = ',';
 	}
-	fprintf(out, "} %llu\n",
-		value == &sum->last_seen ? wall_ns(*value) / NSEC_PER_SEC : *value);
+	if (value == &sum->ns)
+		fprintf(out, "} %llu.%09llu\n", *value / NSEC_PER_SEC, *value % NSEC_PER_SEC);
+	else
+		fprintf(out, "} %llu\n",
+			value == &sum->last_seen ? wall_ns(*value) / NSEC_PER_SEC : *value);
 }
 
 static void print_parts(FILE *out, const struct group *group, const char *labels, const char *name,
@@ -96,6 +106,15 @@ static void print_parts(FILE *out, const struct group *group, const char *labels
 	begin(out, name, help);
 	for_each_part(part, group)
 		print_series(out, &(struct metric){ name, column }, labels, &part->sum);
+}
+
+static void print_devices(FILE *out, const struct group *devices)
+{
+	print_parts(out, devices, DEVICE_KEYS, "device_operations_total", "operations",
+		    "The kernel's operations for a disk or an interface.");
+	print_parts(out, devices, DEVICE_KEYS, "device_bytes_total", "bytes", "Their bytes.");
+	print_parts(out, devices, DEVICE_KEYS, "device_crypto_seconds_total", "crypto_time_ns",
+		    "Their CPU time.");
 }
 
 static void print_monitor(FILE *out, const struct monitor *monitor)
@@ -124,6 +143,7 @@ static void print_coverage(FILE *out)
 	print_one(out, "lost_total", "stage", "perf", samples_lost.ring);
 	print_one(out, "lost_total", "stage", "cpu", samples_lost.cpus);
 	print_one(out, "lost_total", "stage", "libcrypto", user_half.lost);
+	print_one(out, "lost_total", "stage", "causes", causes_lost);
 
 	begin(out, "half_covered", "1 if this half is counted.");
 	print_one(out, "half_covered", "half", "kernel", 1);
@@ -141,7 +161,7 @@ static void print_coverage(FILE *out)
 }
 
 void prometheus_print(FILE *out, const struct group *series, size_t nr, size_t limit,
-		      const struct monitor *monitor)
+		      const struct group *devices, const struct monitor *monitor)
 {
 	for (const struct metric *metric = metrics; metric < metrics + ARRAY_SIZE(metrics);
 	     metric++) {
@@ -154,8 +174,9 @@ void prometheus_print(FILE *out, const struct group *series, size_t nr, size_t l
 				print_series(out, metric, LABELS, &total->sum);
 		}
 	}
-	print_single(out, "cgroup_series", nr, "Series by cgroup in each of the two metrics.");
+	print_single(out, "cgroup_series", nr, "Series by cgroup in each of the metrics by cgroup.");
 	print_single(out, "cgroup_series_limit", limit, "Further cgroups are summed as (other).");
+	print_devices(out, devices);
 	print_monitor(out, monitor);
 	print_coverage(out);
 	print_single(out, "export_timestamp_seconds", time(NULL), "When this was written.");

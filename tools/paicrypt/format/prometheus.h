@@ -12,6 +12,6 @@
 
 /* @nr of the series by cgroup count towards @limit. */
 void prometheus_print(FILE *out, const struct group *series, size_t nr, size_t limit,
-		      const struct monitor *monitor);
+		      const struct group *devices, const struct monitor *monitor);
 
 #endif

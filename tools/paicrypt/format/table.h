@@ -11,7 +11,7 @@
 #include "base/json.h"
 #include "model/columns.h"
 
-#define MAX_COLUMNS 64
+#define MAX_COLUMNS 96
 
 /**
  * struct table - rows to print

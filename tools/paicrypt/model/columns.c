@@ -125,6 +125,12 @@ const struct column all_columns[] = {
 	{ "exec", NULL, COLUMN_NUMBER, FIELD(exec) },
 	{ "ended", NULL, COLUMN_FLAG, FIELD(ended) },
 
+	{ "device", "DEVICE", COLUMN_TEXT, FIELD(device) },
+	{ "node", "NODE", COLUMN_TEXT, FIELD(node) },
+	{ "netns", "NETNS", COLUMN_NUMBER, FIELD(netns), .optional = true },
+	{ "layer", "LAYER", COLUMN_TEXT, FIELD(layer) },
+	{ "acceleration", "ACCELERATION", COLUMN_TEXT, FIELD(acceleration) },
+
 	{ "address", NULL, COLUMN_NUMBER, FIELD(address) },
 	{ "caller", "CALLER", COLUMN_TEXT, FIELD(caller) },
 	{ "object", "OBJECT", COLUMN_TEXT, FIELD(object), .with = "caller" },
@@ -142,6 +148,8 @@ const struct column all_columns[] = {
 	{ "operations", "OPERATIONS", COLUMN_NUMBER, FIELD(ops), FOLD_SUM },
 	{ "bytes", "BYTES", COLUMN_BYTES, FIELD(bytes), FOLD_SUM },
 	{ "runtime_ns", "RUNTIME", COLUMN_NS, FIELD(ns), FOLD_SUM },
+	{ "caused_operations", "CAUSED OPS", COLUMN_NUMBER, FIELD(caused_ops), FOLD_SUM },
+	{ "caused_bytes", NULL, COLUMN_BYTES, FIELD(caused_bytes), FOLD_SUM },
 	{ "estimated", "ESTIMATED", COLUMN_FLAG, FIELD(estimated), FOLD_MAX },
 	{ "resumed", "RESUMED", COLUMN_NUMBER, FIELD(resumed), FOLD_SUM },
 	{ "detailed", NULL, COLUMN_NUMBER, FIELD(detailed), FOLD_SUM },
@@ -167,6 +175,7 @@ const struct column all_columns[] = {
 	{ "calls", "CALLS", COLUMN_NUMBER, FIELD(ops) },
 	{ "total_ns", "TIME", COLUMN_NS, FIELD(ns) },
 	{ "cpu_time_ns", "CPU TIME", COLUMN_NS, FIELD(ns) },
+	{ "crypto_time_ns", "CRYPTO TIME", COLUMN_NS, FIELD(ns) },
 
 	/* A format works these out from more than one record. */
 	{ "subsystems", "SUBSYSTEM", COLUMN_TEXT },

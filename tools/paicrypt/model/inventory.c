@@ -4,6 +4,7 @@
 
 #include "base/util.h"
 #include "model/counters.h"
+#include "model/devices.h"
 #include "model/handshake.h"
 #include "model/inventory.h"
 #include "sys/owners.h"
@@ -20,6 +21,7 @@ struct inventory inventory_new(void)
 		group_new(levels_of("form " HANDSHAKE_KEYS " / form " PROGRAM "port")),
 		group_new(levels_of("form " KDF_KEYS " / form " PROGRAM "caller")),
 		group_new(levels_of(USER "/ type kernel_name error")),
+		group_new(levels_of("host " DEVICE_KEYS)),
 		MAX_ROWS,
 	};
 }
@@ -61,6 +63,7 @@ void inventory_add(struct inventory *inventory, const struct usage *usage)
 		row.caller = NULL;
 		row.object = NULL;
 		row.port = 0;
+		row.device = NULL;
 	}
 	group = group_add(group, &row);
 	if (row.peer)
@@ -75,6 +78,11 @@ void inventory_add_request(struct inventory *inventory, const struct usage *usag
 		inventory->overflow += usage->ops;
 }
 
+void inventory_add_device(struct inventory *inventory, const struct usage *usage)
+{
+	devices_add(inventory->devices, usage, inventory->max_rows);
+}
+
 struct usage bare_detail(const struct usage *count, __u64 ops)
 {
 	return (struct usage){
@@ -82,6 +90,7 @@ struct usage bare_detail(const struct usage *count, __u64 ops)
 		.purpose = counter_kind(count->counter) == PAI_KIND_MAC ? PURPOSE_MAC : NULL,
 		.key_bits = count->key_bits, .context = count->context, .host = count->host,
 		.command = count->command, .cgroup = count->cgroup, .time = count->time,
+		.device = count->device,
 		.first_seen = count->first_seen, .last_seen = count->last_seen, .ops = ops,
 	};
 }

@@ -7,7 +7,7 @@
 
 /* The attributes that tell rows apart, as reports list them. */
 #define USE_KEYS	"executable library purpose protocol key_bits curve parameter_set " \
-			"call caller object"
+			"call caller object device"
 #define HANDSHAKE_KEYS	"protocol version role cipher_suite mac group signature key_type " \
 			"key_bits certificate_signature peer_key_type peer_key_bits " \
 			"peer_certificate_signature"
@@ -20,12 +20,13 @@
  * @protocols: handshakes, then their users
  * @kdfs: derivations, then their users
  * @requests: for AF_ALG, by program
+ * @devices: the kernel's work for disks and interfaces, which @algorithms has too
  * @max_rows: in any of those; further users are summed as "(other)"
  * @overflow: how much came after that
  * @merged: it is of several reports, so it shows its users' hosts
  */
 struct inventory {
-	struct group *algorithms, *protocols, *kdfs, *requests;
+	struct group *algorithms, *protocols, *kdfs, *requests, *devices;
 	size_t max_rows;
 	__u64 overflow;
 	bool merged;
@@ -33,9 +34,10 @@ struct inventory {
 
 struct inventory inventory_new(void);
 
-/* A usage of any form; and a request for AF_ALG. */
+/* A usage of any form; a request for AF_ALG; and a device's work. */
 void inventory_add(struct inventory *inventory, const struct usage *usage);
 void inventory_add_request(struct inventory *inventory, const struct usage *usage);
+void inventory_add_device(struct inventory *inventory, const struct usage *usage);
 
 /* The detail of operations of which only the count is known. */
 struct usage bare_detail(const struct usage *count, __u64 ops);

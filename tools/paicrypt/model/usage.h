@@ -76,6 +76,12 @@ struct usage {
 	__u64 kernel_thread, ended;
 	__u64 gone_since;		/* when a group's owner was first found to be gone */
 
+	/* For which disk or interface. */
+	const char *device, *node;	/* as people call it, and as the kernel does */
+	__u64 netns;
+	const char *layer;		/* that did its crypto, such as "dm-crypt" */
+	const char *acceleration;	/* of @driver */
+
 	/* From where, and when. */
 	__u64 address;			/* that the call returned to */
 	const char *caller, *object;	/* its function and file */
@@ -91,6 +97,7 @@ struct usage {
 
 	/* How much. */
 	__u64 ops, bytes, ns;
+	__u64 caused_ops, caused_bytes;	/* in a series, beside what ran in the cgroup */
 	__u64 estimated;		/* not counted; with no amount, some may have been missed */
 	__u64 resumed;			/* of the handshakes */
 	__u64 detailed;			/* in an inventory, the operations that details tell of */

@@ -49,6 +49,7 @@ static struct {
 	pid_t tree;
 	bool callers;
 	take_fn take;
+	bool causes;
 } asked;
 
 static struct watched_cpu *cpus;
@@ -95,6 +96,9 @@ static bool open_stream(struct watched_cpu *watched, enum stream stream, int cpu
 		attr.config1 = PAI_CRYPTO_MODE_OPS << PAI_CRYPTO_MODE_SHIFT |
 			       1ULL << PAI_CRYPTO_INTERVAL_SHIFT;
 	}
+	/* A module that has causes has both terms. */
+	if (asked.causes && !user)
+		attr.config1 |= PAI_CRYPTO_DIRECT | (stream == CALLERS ? PAI_CRYPTO_DISTINCT : 0);
 	/* take_sample() ignores an interrupt's cgroup. */
 	attr.config1 |= PAI_CRYPTO_BYSTANDER;
 	if (!open_event(event, &attr, asked.tree, cpu))
@@ -232,6 +236,8 @@ static void take_record(int cpu, const union record *record)
 {
 	__u32 type = record->header.type;
 
+	if (causes_take(cpu, record))
+		return;
 	if (type == PERF_RECORD_SAMPLE)
 		take_sample(cpu, record);
 	else if (type == PERF_RECORD_COMM && record->comm.pid == record->comm.tid)
@@ -293,7 +299,7 @@ static void check_cpus(void)
 	}
 }
 
-int samples_start(pid_t tree, bool callers, take_fn take)
+int samples_start(pid_t tree, bool callers, take_fn take, take_cause_fn take_cause)
 {
 	char *list = read_text("/sys/devices/system/cpu/present");
 	struct cpus present = {};
@@ -309,6 +315,7 @@ int samples_start(pid_t tree, bool callers, take_fn take)
 	/* The hooks stay attached until the last report, which says whether they are. */
 	pmu_hold(true);
 	user_half_forget();
+	asked.causes = causes_start(tree, take_cause);
 	for_each_cpu(cpu, &present)
 		open_cpu(cpu);
 	owners_scan();
@@ -324,6 +331,7 @@ void samples_read(void)
 	if (now - last_check >= CHECK_NS) {
 		last_check = now;
 		check_cpus();
+		causes_check();
 	}
 }
 
@@ -351,7 +359,9 @@ void samples_stop(void)
 		for (int stream = 0; stream < NR_STREAMS; stream++)
 			if (cpus[cpu].streams[stream].fd)
 				ioctl(cpus[cpu].streams[stream].fd, PERF_EVENT_IOC_DISABLE, 0);
+	causes_stop();
 	rings_read(-1ULL, take_record);
+	causes_close();
 	for (int cpu = 0; cpu < cpus_possible(); cpu++) {
 		read_losses(&cpus[cpu]);
 		close_cpu(&cpus[cpu]);
@@ -369,6 +379,7 @@ void samples_gaps(void)
 		gap_add("source", "kernel", "hooks would not attach to %s", failed);
 	free(uncovered);
 	free(failed);
+	causes_gaps();
 	gap_lost("module", samples_lost.module, "operations on this machine could not be counted");
 	gap_lost("perf", samples_lost.ring, "records found no room in the buffers");
 	gap_lost("CPUs", samples_lost.cpus, "came online, and were unwatched for up to a second");

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "model/usage.h"
+#include "source/causes.h"
 
 /**
  * struct samples_lost - why the counts may be too low
@@ -25,9 +25,10 @@ extern struct samples_lost samples_lost;
 /*
  * Watches @tree, a command that has not yet exec'ed, or with 0 the machine. @take gets
  * usages in order of time, each with operations, with bytes, or with @callers the address
- * of one in the kernel. Returns a descriptor that is readable when reading is urgent.
+ * of one in the kernel. What the kernel does for disks and tunnels goes to @take_cause
+ * instead. Returns a descriptor that is readable when reading is urgent.
  */
-int samples_start(pid_t tree, bool callers, take_fn take);
+int samples_start(pid_t tree, bool callers, take_fn take, take_cause_fn take_cause);
 
 /* Hands over what has come. Call it about twice a second, and then owners_sweep(). */
 void samples_read(void);

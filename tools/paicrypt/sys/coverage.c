@@ -8,14 +8,14 @@
 #include "sys/coverage.h"
 #include "sys/kernel.h"
 
-struct source *sources_read(size_t *nr)
+static struct source *read_states(const char *path, size_t *nr)
 {
-	FILE *file = fopen(PMU_DIR "/sources", "re");
+	FILE *file = fopen(path, "re");
 	struct source *sources = NULL, next;
 	char state[16];
 
 	if (!file)
-		die("cannot read %s/sources: %m", PMU_DIR);
+		die("cannot read %s: %m", path);
 	for (*nr = 0; fscanf(file, "%63s %15s", next.name, state) == 2; (*nr)++) {
 		next.uncovered = !strcmp(state, "uncovered");
 		next.failed = !strcmp(state, "failed");
@@ -26,10 +26,15 @@ struct source *sources_read(size_t *nr)
 	return sources;
 }
 
-char *sources_list(bool failed)
+struct source *sources_read(size_t *nr)
+{
+	return read_states(PMU_DIR "/sources", nr);
+}
+
+static char *list_of(const char *path, bool failed)
 {
 	size_t nr;
-	struct source *sources = sources_read(&nr);
+	struct source *sources = read_states(path, &nr);
 	char *list = NULL;
 
 	for (size_t i = 0; i < nr; i++)
@@ -37,4 +42,14 @@ char *sources_list(bool failed)
 			append(&list, ", ", sources[i].name);
 	free(sources);
 	return list;
+}
+
+char *sources_list(bool failed)
+{
+	return list_of(PMU_DIR "/sources", failed);
+}
+
+char *causes_failed(void)
+{
+	return list_of(PMU_DIR "/causes", true);
 }

@@ -18,4 +18,7 @@ struct source *sources_read(size_t *nr);
 /* The names of those that failed, or else of the uncovered, to be freed; NULL if there is none. */
 char *sources_list(bool failed);
 
+/* The same for the subsystems whose causes cannot be followed on this kernel. */
+char *causes_failed(void);
+
 #endif

@@ -95,12 +95,17 @@ static void set(struct owners *owners, __u64 id, const char *name)
 }
 
 /* Workers come and go under numbered names that tell a reader nothing. */
+const char *owners_name(const char *name)
+{
+	return strncmp(name, "kworker/", strlen("kworker/")) ? name : "kworker";
+}
+
 void owners_set_program(pid_t pid, const char *name)
 {
 	/* Every process outside our PID namespace is 0. */
 	if (pid <= 0)
 		return;
-	set(&programs, pid, strncmp(name, "kworker/", strlen("kworker/")) ? name : "kworker");
+	set(&programs, pid, owners_name(name));
 }
 
 void owners_set_cgroup(__u64 id, const char *path)

@@ -20,6 +20,9 @@ void owners_scan(void);
 void owners_set_program(pid_t pid, const char *name);
 void owners_set_cgroup(__u64 id, const char *path);
 
+/* What reports call a process of this name. */
+const char *owners_name(const char *name);
+
 const char *owners_program(pid_t pid);
 const char *owners_cgroup(__u64 id);
 bool owners_cgroup_exists(const char *path);

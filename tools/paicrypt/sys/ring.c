@@ -12,7 +12,7 @@
 
 #define RING_SIZE (512 * 1024)
 
-static struct ring *rings[2 * MAX_CPUS];
+static struct ring *rings[3 * MAX_CPUS];
 static size_t nr_rings;
 
 void ring_prepare(struct perf_event_attr *attr, int share)
@@ -61,6 +61,11 @@ void ring_close(struct ring *ring)
 	}
 }
 
+bool ring_is_empty(const struct ring *ring)
+{
+	return __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE) == ring->page->data_tail;
+}
+
 /* The oldest record, or NULL. It is valid until the next call on any ring. */
 static const union record *peek(const struct ring *ring)
 {
@@ -69,7 +74,7 @@ static const union record *peek(const struct ring *ring)
 	size_t offset = ring->page->data_tail % RING_SIZE, room = RING_SIZE - offset;
 	const union record *record = (const void *)(data + offset);
 
-	if (__atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE) == ring->page->data_tail)
+	if (ring_is_empty(ring))
 		return NULL;
 	if (record->header.size <= room)
 		return record;

@@ -7,6 +7,7 @@
 #define PAICRYPT_SYS_RING_H
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 struct ring {
@@ -48,6 +49,7 @@ void ring_prepare(struct perf_event_attr *attr, int share);
 /* @ring stays where it is until it is closed. May die. */
 void ring_open(struct ring *ring, int event, int cpu);
 void ring_close(struct ring *ring);
+bool ring_is_empty(const struct ring *ring);
 
 /* A descriptor that is readable when reading is urgent. */
 int rings_fd(void);

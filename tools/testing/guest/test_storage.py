@@ -1,20 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """dm-crypt, dm-verity and fscrypt, against the block layer's own figures."""
 import contextlib
-import fcntl
 import os
-import struct
-from pathlib import Path
 
 import pytest
 
 import kernels
 import pai
+from disks import BLOCK, KEY, disk, encrypt_folder, mapped, sectors
 from meter import Meter
-
-BLOCK = 4096
-KEY = bytes(range(64))
-FS_IOC_SET_ENCRYPTION_POLICY, FS_IOC_ADD_ENCRYPTION_KEY = 0x800c6613, 0xc0506617
 
 
 @pytest.fixture(autouse=True)
@@ -22,33 +16,6 @@ def device_mapper(monkeypatch):
     kernels.need("device mapper")
     monkeypatch.setenv("DM_DISABLE_UDEV", "1")
     pai.run("modprobe -a loop dm_mod")
-
-
-@contextlib.contextmanager
-def disk(path, blocks):
-    path.write_bytes(b"\xa5" * blocks * BLOCK)
-    device = pai.run(f"losetup --find --show {path}").stdout.strip()
-    try:
-        yield device
-    finally:
-        pai.run(f"losetup --detach {device}")
-
-
-@contextlib.contextmanager
-def mapped(command):
-    """The device that this command makes, under the name "tested"."""
-    pai.run(command)
-    try:
-        yield "/dev/mapper/tested"
-    finally:
-        pai.run("dmsetup remove tested")
-
-
-def sectors(device):
-    """How many the block layer has read and written."""
-    number = os.stat(device).st_rdev
-    words = Path(f"/sys/dev/block/{os.major(number)}:{os.minor(number)}/stat").read_text().split()
-    return int(words[2]), int(words[6])
 
 
 def check_volume(meter, device, counter, sector_size):
@@ -87,18 +54,6 @@ def test_dm_verity(tmp_path):
                 blocks = (sectors(device)[0] - before) // 8 + tree_blocks
                 assert blocks == 256 + tree_blocks
                 meter.check("reading", counts, {"SHA256": (blocks, blocks * BLOCK)})
-
-
-def encrypt_folder(folder):
-    """A version 2 policy: AES-256-XTS for contents, and AES-256-CTS for names."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        argument = bytearray(struct.pack("=II32sII32x", 2, 0, b"", len(KEY), 0) + KEY)
-        fcntl.ioctl(descriptor, FS_IOC_ADD_ENCRYPTION_KEY, argument)
-        policy = struct.pack("4B4x16s", 2, 1, 4, 0, bytes(argument[8:24]))
-        fcntl.ioctl(descriptor, FS_IOC_SET_ENCRYPTION_POLICY, policy)
-    finally:
-        os.close(descriptor)
 
 
 def test_fscrypt(tmp_path):

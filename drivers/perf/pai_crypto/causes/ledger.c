@@ -36,7 +36,8 @@ static void hand_over(struct ledger *ledger, struct pai_crypto_cause *row)
 	if (ledger->sampler.owner->ns->level)
 		row->pid = 0;
 	pai_emit(&ledger->sampler, &(struct pai_sample){
-		.period = row->ops, .irq = true, .raw = row, .raw_size = sizeof(*row), .op = &op,
+		.period = ledger->sampler.view & PAI_CRYPTO_F_BYTES ? row->bytes : row->ops,
+		.irq = true, .raw = row, .raw_size = sizeof(*row), .op = &op,
 		.pid = row->pid, .cgroup = row->cgroup,
 	});
 	row->counter = 0;

@@ -20,6 +20,20 @@ static void take_use(const struct usage *usage)
 	inventory_add(&audit.inventory, usage);
 }
 
+/* Its detail says for which device, and its address in which subsystem. */
+static void take_cause(const struct usage *ran, const struct usage *caused)
+{
+	struct usage count = *caused, detail = bare_detail(caused, caused->ops);
+
+	if (!wants_usage(caused))
+		return;
+	inventory_add_device(&audit.inventory, caused);
+	count.device = NULL;
+	take_use(&count);
+	if (caused->device && caused->ops)
+		take_use(&detail);
+}
+
 static void take_request(const struct usage *usage)
 {
 	inventory_add_request(&audit.inventory, usage);
@@ -38,9 +52,10 @@ static void note_gaps(bool partial)
 		gap_add("scope", options.command[0],
 			"some of its children outlived it, and are counted no further");
 	if (options.tree || options.pid || options.cgroup)
-		gap_add("scope", "kernel workers and interrupts", "what they did for the %s",
-			options.tree ? "command shows with -a" :
-				       "scope shows only for the whole machine")->expected = true;
+		gap_add("scope", "kernel workers and interrupts",
+			"received traffic, late writeback and their other work for the %s",
+			options.tree ? "command show with -a" :
+				       "scope show only for the whole machine")->expected = true;
 	if (options.some_algorithms)
 		gap_add("scope", "other algorithms", "left out by --algorithm")->expected = true;
 	if (!options.user)
@@ -112,7 +127,7 @@ static void watch(void)
 
 	binds_start(tree, take_request);
 	started = now_ns();
-	urgent = samples_start(tree, true, take_use);
+	urgent = samples_start(tree, true, take_use, take_cause);
 	session_start();
 	while (session_wait(READ_MS, urgent) != SESSION_OVER) {
 		samples_read();

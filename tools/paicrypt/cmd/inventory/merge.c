@@ -93,6 +93,11 @@ static void take_request(const struct usage *usage)
 	inventory_add_request(&audit.inventory, as_listed(usage));
 }
 
+static void take_device(const struct usage *usage)
+{
+	inventory_add_device(&audit.inventory, as_listed(usage));
+}
+
 /* Hosts have most gaps in common. The sum of one counts its reports, and names the first. */
 static void take_gap(const struct gap *gap, const char *host)
 {
@@ -175,7 +180,7 @@ static struct json_object *single_header(void)
 int audit_saved(char **paths)
 {
 	static const struct saved_taker taker = {
-		take_report, take_run, take_usage, take_request, take_gap
+		take_report, take_run, take_usage, take_request, take_device, take_gap
 	};
 	FILE *out = output_open(options.output);
 

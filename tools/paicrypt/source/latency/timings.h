@@ -24,7 +24,4 @@ void timings_attach(void);
 void timings_start(void);
 void timings_stop(struct timings *timings);
 
-/* A flag of this CPU that a generic part of @driver leaves unused, or NULL. */
-const char *generic_unused_feature(const char *driver);
-
 #endif

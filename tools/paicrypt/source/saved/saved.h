@@ -33,12 +33,13 @@ struct saved_run {
  * @usage: its counts, details, handshakes and derivations. Every usage has its host, and
  *	   the details account for all that was counted.
  * @request: its requests for AF_ALG
+ * @device: its devices' work
  * @gap: its gaps
  */
 struct saved_taker {
 	void (*report)(struct json_object *report, __u64 started);
 	void (*run)(const struct saved_run *run);
-	take_fn usage, request;
+	take_fn usage, request, device;
 	void (*gap)(const struct gap *gap, const char *host);
 };
 

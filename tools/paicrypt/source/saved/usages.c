@@ -9,6 +9,7 @@
 
 #include "base/util.h"
 #include "model/counters.h"
+#include "model/devices.h"
 #include "model/handshake.h"
 #include "model/inventory.h"
 #include "source/saved/saved.h"
@@ -233,6 +234,17 @@ static void take_request(struct json_object *row, const struct usage *common)
 		taker->request(&usage);
 }
 
+static void take_device(struct json_object *row, const struct usage *common)
+{
+	struct usage usage = with(*common, row,
+				  "host device node netns layer driver acceleration " DEVICE_AMOUNTS);
+	int counter = counter_by_name(need_text(row, "algorithm"));
+
+	usage.counter = counter > 0 ? counter : 0;
+	usage.name = counter > 0 ? NULL : get_text(row, "algorithm");
+	taker->device(&usage);
+}
+
 /* Returns whether they leave the report complete. Judging finds two kinds again. */
 static bool take_gaps(struct json_object *report, const char *host, bool hand_over)
 {
@@ -338,5 +350,8 @@ void saved_take(struct json_object *report, const char *name, struct group *runs
 	for_each_row(row, report, "af_alg")
 		if (taker->request)
 			take_request(row, &common);
+	for_each_row(row, report, "devices")
+		if (taker->device)
+			take_device(row, &common);
 	take_gaps(report, merged ? NULL : common.host, taker->gap);
 }

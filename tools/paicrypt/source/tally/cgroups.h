@@ -16,6 +16,7 @@ struct cgroups_node {
 	struct cgroups_node *parent;
 	bool removed;
 	struct group *own;	/* NULL until it has work, like the next */
+	struct group *caused;	/* its own, less what it ran for others, and more what they did */
 	struct group *all;	/* with its descendants, after cgroups_roll_up() */
 };
 
@@ -30,6 +31,7 @@ extern struct cgroups {
 		struct perf_event_attr attr;
 	} events[TALLY_MAX_EVENTS];
 	size_t nr_events;
+	struct group *devices;
 } cgroups;
 
 /* cgroups.c */
@@ -42,6 +44,9 @@ void cgroups_find_mount(void);
 void cgroups_scan(void);
 void cgroups_apply(const struct cgroups_change *change);
 void cgroups_add(const struct usage *usage);
+void cgroups_add_cause(const struct usage *ran, const struct usage *caused);
+/* False if some row ran less than what was taken from it. */
+bool cgroups_settle_causes(void);
 void cgroups_roll_up(void);
 /* To be freed. NULL for one that is not below the mount, or whose name we missed. */
 char *cgroups_path(const struct cgroups_node *node);

@@ -10,10 +10,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/util.h"
+#include "model/devices.h"
 #include "model/options.h"
 #include "source/tally/cgroups.h"
 
@@ -114,7 +116,7 @@ static struct group *made(struct group **group)
 	return *group;
 }
 
-void cgroups_add(const struct usage *usage)
+static struct cgroups_node *node_of(const struct usage *usage)
 {
 	struct cgroups_node *labelled[] = {
 		&cgroups.idle, &cgroups.workers, &cgroups.interrupts, &cgroups.lost,
@@ -123,7 +125,65 @@ void cgroups_add(const struct usage *usage)
 	for (size_t i = 0; i < ARRAY_SIZE(labelled); i++)
 		if (!strcmp(usage->kind, labelled[i]->kind))
 			node = labelled[i];
-	group_add(made(&(node ?: find_node(usage->id))->own), usage);
+	return node ?: find_node(usage->id);
+}
+
+/* A row's caused time is that of its crypto alone. */
+void cgroups_add(const struct usage *usage)
+{
+	struct cgroups_node *node = node_of(usage);
+	struct usage work = *usage;
+
+	group_add(made(&node->own), usage);
+	work.ns = 0;
+	if (usage->ops || usage->bytes)
+		group_add(made(&node->caused), &work);
+}
+
+/* The tally has yet to give the runner this work, so until then its sums wrap around. */
+void cgroups_add_cause(const struct usage *ran, const struct usage *caused)
+{
+	struct usage less = *ran;
+
+	less.ops = -ran->ops;
+	less.bytes = -ran->bytes;
+	group_add(made(&node_of(ran)->caused), &less);
+	group_add(made(&node_of(caused)->caused), caused);
+	if (wants_cgroup(caused->cgroup))
+		devices_add(cgroups.devices, caused, TALLY_DEFAULT_SIZE);
+}
+
+static bool is_nothing(struct group *part)
+{
+	return !part->sum.ops && !part->sum.bytes && !part->sum.ns;
+}
+
+static bool settle(struct cgroups_node *node)
+{
+	bool sound = true;
+
+	if (!node->caused)
+		return true;
+	for_each_part(part, node->caused) {
+		struct usage owed = {
+			.counter = part->sum.counter, .context = PAI_CRYPTO_CTX_TASK,
+			.ops = -MIN((__s64)part->sum.ops, 0), .bytes = -MIN((__s64)part->sum.bytes, 0),
+		};
+
+		sound &= !owed.ops && !owed.bytes;
+		group_add(node->caused, &owed);
+	}
+	group_drop(node->caused, is_nothing);
+	return sound;
+}
+
+bool cgroups_settle_causes(void)
+{
+	bool sound = settle(&cgroups.workers) & settle(&cgroups.interrupts);
+
+	for (size_t i = 0; i < cgroups.nr_nodes; i++)
+		sound &= settle(cgroups.nodes[i]);
+	return sound;
 }
 
 static bool is_known(const struct cgroups_node *node)
@@ -139,6 +199,14 @@ static void add_upward(struct cgroups_node *node)
 		group_merge(made(&above->all), node->own);
 }
 
+static void add_to_unknown(const struct cgroups_node *node)
+{
+	if (node->own)
+		group_merge(made(&cgroups.unknown.own), node->own);
+	if (node->caused)
+		group_merge(made(&cgroups.unknown.caused), node->caused);
+}
+
 void cgroups_roll_up(void)
 {
 	for_each_cpu(cpu, &options.cpus) {
@@ -152,8 +220,8 @@ void cgroups_roll_up(void)
 	for (size_t i = 0; i < cgroups.nr_nodes; i++) {
 		if (is_known(cgroups.nodes[i]))
 			add_upward(cgroups.nodes[i]);
-		else if (cgroups.nodes[i]->own)
-			group_merge(made(&cgroups.unknown.own), cgroups.nodes[i]->own);
+		else
+			add_to_unknown(cgroups.nodes[i]);
 	}
 	/* In a cgroup namespace, the root that we see is not the workers'. */
 	if (cgroups.root->id == 1)

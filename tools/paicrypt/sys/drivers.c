@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which generic drivers this CPU has instructions for. */
+/* Which drivers are accelerated, and which generic ones this CPU has instructions for. */
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/util.h"
-#include "source/latency/timings.h"
+#include "sys/drivers.h"
 
 /* Drivers in plain C, and the flag in /proc/cpuinfo that would replace each. */
 static const struct {
@@ -66,5 +67,16 @@ const char *generic_unused_feature(const char *driver)
 	for (size_t i = 0; i < ARRAY_SIZE(generic); i++)
 		if (strstr(driver, generic[i].driver) && cpu_has(generic[i].feature))
 			return generic[i].feature;
+	return NULL;
+}
+
+/* In a template's name, the innermost cipher or hash decides, and one generic part is enough. */
+const char *driver_acceleration(const char *driver)
+{
+	if (!fnmatch("*@(-generic|-fixed-time|aes-arm64|-asm)*", driver, FNM_EXTMATCH))
+		return "generic";
+	if (!fnmatch("*[-_(]@(aesni|ni|vaes|avx*|sse*|ssse3|simd|*clmul*|ce|neon*|padlock|ccp|qat*|caam*)?([-_),]*)",
+		     driver, FNM_EXTMATCH))
+		return "accelerated";
 	return NULL;
 }
