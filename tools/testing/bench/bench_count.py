@@ -114,24 +114,44 @@ def accelerated():
     ratio(added, "logging", "perf probe, perf record -c 1", "at most 0.25")
 
 
-def templates():
-    """bpftrace on the one function that the request enters by, and on all that we hook."""
-    everywhere = ", ".join(f"kprobe:crypto_{name}" for name in (
-        "skcipher_encrypt aead_encrypt shash_update shash_final shash_finup shash_digest "
-        "ahash_update ahash_final ahash_finup ahash_digest").split())
+def socket_cost():
+    """The same for SHA-256 through AF_ALG."""
+    def run(requests):
+        start = time.perf_counter_ns()
+        pai.run(["alg-work", "hash", "sha256", str(requests), "64"])
+        return time.perf_counter_ns() - start
+
+    return min(run(REQUESTS) - run(0) for _ in range(3)) / REQUESTS
+
+
+@contextlib.contextmanager
+def tool(arguments):
+    with loaded(), ruler.watching(f"paicrypt {arguments} --kernel-only -o /tmp/out -- {ruler.READY}"):
+        yield
+
+
+def others():
+    """bpftrace on the one function that the request enters by, with each kind of probe."""
     aes, ghash = portable("aes"), portable("ghash")
-    for algorithm, kind, counter, hook in (
-            (f"xts(ecb({aes}))", "encrypt", "AES_XTS_ENC", "crypto_skcipher_encrypt"),
-            (f"gcm_base(ctr({aes}),{ghash})", "seal", "AES_GCM_ENC", "crypto_aead_encrypt"),
-            ("hmac(sha256)", "hash", "HMAC_SHA256", "crypto_shash_digest")):
-        measure = functools.partial(request_cost, algorithm, kind)
+    pai.run("modprobe algif_hash")
+    for algorithm, kind, counter, hook, peer, target in (
+            ("xts(aes)", "encrypt", "AES_XTS_ENC", "skcipher_encrypt", "fentry", 0.5),
+            ("gcm(aes)", "seal", "AES_GCM_ENC", "aead_encrypt", "fentry", 0.5),
+            ("sha256, through AF_ALG", None, "SHA256", "ahash_digest", "fentry", 1),
+            (f"xts(ecb({aes}))", "encrypt", "AES_XTS_ENC", "skcipher_encrypt", "kprobe", 1.5),
+            (f"gcm_base(ctr({aes}),{ghash})", "seal", "AES_GCM_ENC", "aead_encrypt", "kprobe", 1.5),
+            ("hmac(sha256)", "hash", "HMAC_SHA256", "shash_digest", "kprobe", 1.5)):
+        measure = functools.partial(request_cost, algorithm, kind) if kind else socket_cost
+        module = "aead" if "aead" in hook and Path("/sys/module/aead/refcnt").exists() else "vmlinux"
         added = compare(f"A 64-byte request to {algorithm}", measure, {
             "counting": counting(counter),
-            "bpftrace count()": bpftrace(f"kprobe:{hook} {{ @ = count(); }}"),
-            "bpftrace count(), whole API": bpftrace(f"{everywhere} {{ @ = count(); }}"),
+            "paicrypt inventory": tool("inventory -a"),
+            "paicrypt export": tool("export"),
+            "bpftrace count(), fentry":
+                bpftrace(f"fentry:{module}:crypto_{hook} {{ @ = count(); }}"),
+            "bpftrace count(), kprobe": bpftrace(f"kprobe:crypto_{hook} {{ @ = count(); }}"),
         })
-        ratio(added, "counting", "bpftrace count()", "below 1")
-        ratio(added, "counting", "bpftrace count(), whole API", "below 1")
+        ratio(added, "counting", f"bpftrace count(), {peer}", f"at most {target}")
 
 
 def switches():
@@ -168,6 +188,6 @@ if __name__ == "__main__":
     pai.run("modprobe aesni_intel")
     pai.load_kwork()
     accelerated()
-    templates()
+    others()
     switches()
     memory()

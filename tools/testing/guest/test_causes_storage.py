@@ -14,7 +14,7 @@ import kernels
 import pai
 import tally
 from causes import controllers, ledger
-from disks import BLOCK, disk, encrypt_folder, mapped, volume
+from disks import BLOCK, disk, encrypt_folder, mapped, sectors, volume
 from events import Event
 
 TENANTS = {("writer", "AES_XTS_ENC"): 6144, ("reader", "AES_XTS_DEC"): 2048}
@@ -74,8 +74,7 @@ def test_a_file_that_two_have_dirtied_is_nobodys_without_controllers(tmp_path, t
         for place, tenant in enumerate(tenants):
             pai.run(pai.in_cgroup(tenant, f"dd if=/dev/zero of={device} bs=4k count=1 seek={place}"))
         Path("/proc/sysrq-trigger").write_text("s")
-        fleet.until(lambda: Path(os.path.realpath(device).replace("/dev", "/sys/block"), "stat")
-                    .read_text().split()[6] == "16", "writeback")
+        fleet.until(lambda: sectors(device)[1] == 16, "writeback")
     assert rows.work("cgroup") == {(None, "AES_XTS_ENC"): 16}
 
 

@@ -81,10 +81,10 @@ def set_up_esp(rightward=GCM, leftward=GCM):
 
 
 @contextlib.contextmanager
-def connection():
+def connection(network="10.0.0"):
     with new_socket("right", socket.SOCK_STREAM) as listener, \
             new_socket("left", socket.SOCK_STREAM) as client:
-        listener.bind(("10.0.0.2", 0))
+        listener.bind((f"{network}.2", 0))
         listener.listen()
         client.connect(listener.getsockname())
         with listener.accept()[0] as server:

@@ -142,29 +142,43 @@ static bool follows_cgroup(struct perf_event *event, const struct pai_owner *own
 	return false;
 }
 
+static bool follows(const struct follower *follower, const struct pai_owner *owner)
+{
+	int place = place_of(owner->followers, follower->family);
+
+	if (!follower->family)
+		return follows_cgroup(follower->event, owner);
+	return place < PAI_CRYPTO_MAX_FOLLOWERS && owner->followers[place];
+}
+
+/* perf throws away the count of an event that has not run, so give it a nanosecond. */
+static void mark_as_run(struct perf_event *event)
+{
+	struct perf_event *leader = READ_ONCE(event->group_leader);
+
+	atomic64_inc(&leader->child_total_time_enabled);
+	atomic64_inc(&leader->child_total_time_running);
+}
+
 static void add_to_each(struct hlist_head *list, const struct pai_span *span)
 {
-	const struct pai_owner *owner = &span->cause.owner;
 	struct follower *follower;
 
 	hlist_for_each_entry_rcu(follower, list, node, irqs_disabled()) {
 		struct perf_event *event = follower->event;
 		u64 amount = event->attr.config1 & PAI_CRYPTO_BYTES ? span->bytes : span->ops;
 		u64 counter = event->attr.config - PAI_CRYPTO_ALL;
-		int place;
 
 		if ((counter && counter != span->counter) ||
-		    READ_ONCE(event->state) == PERF_EVENT_STATE_OFF)
+		    READ_ONCE(event->state) == PERF_EVENT_STATE_OFF ||
+		    !follows(follower, &span->cause.owner))
 			continue;
-		if (!follower->family) {
-			if (follows_cgroup(event, owner))
-				local64_add(amount, &event->count);
-			continue;
-		}
-		/* The task may be running elsewhere, where only that CPU may write its count. */
-		place = place_of(owner->followers, follower->family);
-		if (place < PAI_CRYPTO_MAX_FOLLOWERS && owner->followers[place])
+		/* A task may be running elsewhere, where only that CPU may write its count. */
+		if (event->cpu < 0)
 			atomic64_add(amount, &event->child_count);
+		else
+			local64_add(amount, &event->count);
+		mark_as_run(event);
 	}
 }
 
