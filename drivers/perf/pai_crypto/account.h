@@ -69,7 +69,6 @@ static __always_inline bool pai_is_outer(unsigned long site, struct ftrace_regs 
 	outer = this_cpu_ptr(&pai_frames[level]);
 	if (pai_is_nested(outer, &call, kind == PAI_SITE_TRACER))
 		return false;
-	call.request |= kind > PAI_SITE_FOLLOWED;
 	if (room || rank)
 		*outer = call;
 	else

@@ -33,19 +33,17 @@ enum pai_verdict {
 	PAI_INNER,
 	PAI_IN_SPAN,	/* outer, from a subsystem whose causes are followed */
 	PAI_OUTER,
-	PAI_AGAIN,	/* outer, and the frame has its stack pointer, site and request */
 };
 
 /*
- * pai_is_outer() for the plain cases. The task may migrate between the reads. Its
- * frame then follows it or is void, so the stack pointer, read last, vouches for the rest.
+ * pai_is_outer() for the plain cases; @kind is what pai_sites has in its first place for
+ * @site. The task may migrate between the reads. Its frame then follows it or is void, so
+ * the stack pointer, read last, vouches for the rest.
  */
-static __always_inline enum pai_verdict pai_judge(unsigned int level, unsigned long site,
-						  struct ftrace_regs *fregs, u16 rank, bool hash)
+static __always_inline enum pai_verdict pai_judge(unsigned int level, unsigned long site, u64 kind,
+						  struct ftrace_regs *fregs, u16 rank)
 {
 	unsigned long request = ftrace_regs_get_argument(fregs, 0);
-	unsigned long sp = ftrace_regs_get_stack_pointer(fregs);
-	u64 kind;
 
 	if (unlikely(!pai_is_at(level)))
 		return PAI_UNDECIDED;
@@ -53,34 +51,29 @@ static __always_inline enum pai_verdict pai_judge(unsigned int level, unsigned l
 		if (this_cpu_read(pai_frames[level].request) == request) {
 			if (rank != PAI_DIGEST && rank < this_cpu_read(pai_frames[level].rank))
 				return PAI_UNDECIDED;
-			if (hash && this_cpu_read(pai_frames[level].sp) == sp)
-				return PAI_AGAIN;
 		} else if (request - this_cpu_read(pai_frames[level].context) <
 			   this_cpu_read(pai_frames[level].room)) {
-			if (this_cpu_read(pai_frames[level].sp) == sp)
+			if (this_cpu_read(pai_frames[level].sp) ==
+			    ftrace_regs_get_stack_pointer(fregs))
 				return PAI_INNER;
 		}
 	}
-	kind = pai_addr_cache_peek(&pai_sites, site);
 	if (likely(kind == PAI_SITE_OUTSIDE))
 		return PAI_OUTER;
 	if (kind == PAI_SITE_INSIDE)
 		return PAI_INNER;
-	return !hash && kind > PAI_SITE_FOLLOWED ? PAI_IN_SPAN : PAI_UNDECIDED;
+	return kind > PAI_SITE_FOLLOWED ? PAI_IN_SPAN : PAI_UNDECIDED;
 }
 
 /* With interrupts off, so that a frame is never parked half made. */
 static __always_inline void pai_set_frame(unsigned int level, unsigned long site,
-					  struct ftrace_regs *fregs, u16 head, u32 room, u16 rank,
-					  bool again)
+					  struct ftrace_regs *fregs, u16 head, u32 room, u16 rank)
 {
 	unsigned long request = ftrace_regs_get_argument(fregs, 0);
 
-	if (!again) {
-		__this_cpu_write(pai_frames[level].sp, ftrace_regs_get_stack_pointer(fregs));
-		__this_cpu_write(pai_frames[level].site, site);
-		__this_cpu_write(pai_frames[level].request, request);
-	}
+	__this_cpu_write(pai_frames[level].sp, ftrace_regs_get_stack_pointer(fregs));
+	__this_cpu_write(pai_frames[level].site, site);
+	__this_cpu_write(pai_frames[level].request, request);
 	__this_cpu_write(pai_frames[level].context, request + head);
 	__this_cpu_write(pai_frames[level].room, room);
 	__this_cpu_write(pai_frames[level].rank, rank);
@@ -137,7 +130,7 @@ static __always_inline bool pai_outer_cipher(unsigned int level, unsigned long s
 		return false;
 	}
 	if (unlikely(call.alg->cra_flags & PAI_ALG_WRAPS))
-		pai_set_frame(level, site, fregs, call.head, *call.room, 0, false);
+		pai_set_frame(level, site, fregs, call.head, *call.room, 0);
 	else
 		__this_cpu_write(pai_frames[level].sp, 0);
 	local_irq_restore(flags);
@@ -152,7 +145,7 @@ static __always_inline bool pai_fast_cipher(unsigned int level, unsigned long si
 
 	if (call.alg->cra_flags & CRYPTO_ALG_INTERNAL)
 		return true;
-	verdict = pai_judge(level, site, fregs, 0, false);
+	verdict = pai_judge(level, site, pai_addr_cache_peek(&pai_sites, site), fregs, 0);
 	if (likely(verdict == PAI_OUTER))
 		return pai_outer_cipher(level, site, fregs, call, false);
 	/* A span expects only a site that it has seen, so the kind need not have been one. */
@@ -186,8 +179,7 @@ static __always_inline bool pai_fast_aead(unsigned int level, unsigned long site
 
 static __always_inline bool pai_fast_hash(unsigned int level, unsigned long site,
 					  struct ftrace_regs *fregs, const struct crypto_alg *alg,
-					  u16 head, u32 room, u16 rank, bool ops, u32 bytes,
-					  bool again)
+					  u16 head, u32 room, u16 rank, bool ops, u32 bytes)
 {
 	u64 class = pai_addr_cache_peek(&pai_classes, (unsigned long)alg);
 	unsigned long flags;
@@ -200,60 +192,46 @@ static __always_inline bool pai_fast_hash(unsigned int level, unsigned long site
 		local_irq_restore(flags);
 		return false;
 	}
-	pai_set_frame(level, site, fregs, head, room, rank, again);
+	pai_set_frame(level, site, fregs, head, room, rank);
 	local_irq_restore(flags);
 	return true;
 }
 
-static __always_inline bool pai_outer_ahash(unsigned int level, unsigned long site,
-					    struct ftrace_regs *fregs, enum pai_step step,
-					    bool again)
+static __always_inline bool pai_fast_ahash(unsigned int level, unsigned long site, u64 kind,
+					   struct ftrace_regs *fregs, enum pai_step step)
 {
+	enum pai_verdict verdict = pai_judge(level, site, kind, fregs, step);
 	struct ahash_request *req = pai_argument(fregs, 0);
 	struct crypto_ahash *tfm = crypto_ahash_reqtfm(req);
 
+	if (verdict != PAI_OUTER)
+		return verdict == PAI_INNER && pai_is_met(tfm->base.__crt_alg);
 	return pai_fast_hash(level, site, fregs, tfm->base.__crt_alg, sizeof(*req),
 			     crypto_ahash_reqsize(tfm), step, step != PAI_UPDATE,
-			     step == PAI_FINAL ? 0 : req->nbytes, again);
+			     step == PAI_FINAL ? 0 : req->nbytes);
 }
 
-static __always_inline bool pai_fast_ahash(unsigned int level, unsigned long site,
+static __always_inline bool pai_fast_shash(unsigned int level, unsigned long site, u64 kind,
 					   struct ftrace_regs *fregs, enum pai_step step)
 {
-	struct ahash_request *req = pai_argument(fregs, 0);
-
-	switch (pai_judge(level, site, fregs, step, true)) {
-	case PAI_AGAIN:
-		return pai_outer_ahash(level, site, fregs, step, true);
-	case PAI_OUTER:
-		return pai_outer_ahash(level, site, fregs, step, false);
-	case PAI_INNER:
-		return pai_is_met(req->base.tfm->__crt_alg);
-	default:
-		return false;
-	}
-}
-
-static __always_inline bool pai_fast_shash(unsigned int level, unsigned long site,
-					   struct ftrace_regs *fregs, enum pai_step step)
-{
-	enum pai_verdict verdict = pai_judge(level, site, fregs, step, true);
+	enum pai_verdict verdict = pai_judge(level, site, kind, fregs, step);
 	struct shash_desc *desc = pai_argument(fregs, 0);
 
-	if (verdict < PAI_OUTER)
+	if (verdict != PAI_OUTER)
 		return verdict == PAI_INNER;
 	return pai_fast_hash(level, site, fregs, desc->tfm->base.__crt_alg, sizeof(*desc),
 			     crypto_shash_descsize(desc->tfm), step,
-			     pai_shash_finishes(fregs, step), pai_shash_bytes(fregs, step), false);
+			     pai_shash_finishes(fregs, step), pai_shash_bytes(fregs, step));
 }
 
-static __always_inline bool pai_fast_path(unsigned int level, unsigned long site,
+/* A cipher looks up its site itself, and a driver's inner half need not. */
+static __always_inline bool pai_fast_path(unsigned int level, unsigned long site, u64 kind,
 					  struct ftrace_regs *fregs, enum pai_entry entry)
 {
 	if (entry >= PAI_ENTRY_SHASH)
-		return pai_fast_shash(level, site, fregs, entry - PAI_ENTRY_SHASH);
+		return pai_fast_shash(level, site, kind, fregs, entry - PAI_ENTRY_SHASH);
 	if (entry >= PAI_ENTRY_AHASH)
-		return pai_fast_ahash(level, site, fregs, entry - PAI_ENTRY_AHASH);
+		return pai_fast_ahash(level, site, kind, fregs, entry - PAI_ENTRY_AHASH);
 	if (entry >= PAI_ENTRY_AEAD)
 		return pai_fast_aead(level, site, fregs, entry - PAI_ENTRY_AEAD);
 	return pai_fast_skcipher(level, site, fregs, entry - PAI_ENTRY_SKCIPHER);

@@ -19,9 +19,10 @@
 #include "source.h"
 #include "switch.h"
 
-/* The answer for a function is its hook's number, plus this if its inner calls need no look. */
-#define MAX_HOOKS	256
-#define SKIP_INNER	MAX_HOOKS
+#define MAX_HOOKS 256
+
+/* The answer for a function is its hook's number, plus MAX_HOOKS times what an inner call needs. */
+enum { INNER_HANDLER, INNER_SKIP, INNER_AHASH };
 
 static struct pai_source * const tables[] = {
 	pai_api_sources, pai_lib_sources, pai_pubkey_sources, NULL
@@ -55,9 +56,11 @@ static u32 find_hook(unsigned long ip)
 			continue;
 		if (known[i]->entry)
 			WRITE_ONCE(entry_ip[known[i]->entry], ip);
-		return known[i]->sees_inner ? i : i + SKIP_INNER;
+		if (!known[i]->sees_inner)
+			return i + MAX_HOOKS * INNER_SKIP;
+		return i + MAX_HOOKS * (known[i]->entry >= PAI_ENTRY_AHASH ? INNER_AHASH : 0);
 	}
-	return SKIP_INNER;
+	return MAX_HOOKS * INNER_SKIP;
 }
 
 static struct pai_addr_cache hook_at __read_mostly = { .compute = find_hook };
@@ -72,14 +75,12 @@ static noinline void handle(const struct pai_hook *hook, unsigned long site,
 	local_irq_restore(flags);
 }
 
-static noinline void dispatch(unsigned long ip, unsigned long site, struct ftrace_regs *fregs)
+static noinline void dispatch(unsigned long ip, unsigned long site, u64 kind,
+			      struct ftrace_regs *fregs)
 {
 	const struct pai_hook *hook;
 	unsigned long flags;
 
-	if (pai_addr_cache_peek(&pai_sites, site) == PAI_SITE_INSIDE &&
-	    pai_addr_cache_peek(&hook_at, ip) - SKIP_INNER < MAX_HOOKS)
-		return;
 	local_irq_save(flags);
 	hook = known[pai_addr_cache_get(&hook_at, ip) % MAX_HOOKS];
 	if (hook)
@@ -90,20 +91,17 @@ static noinline void dispatch(unsigned long ip, unsigned long site, struct ftrac
 static noinline void after_task_path(enum pai_entry entry, unsigned long site,
 				     struct ftrace_regs *fregs)
 {
-	if (!pai_fast_path(1, site, fregs, entry))
+	if (in_task() || !pai_fast_path(1, site, pai_addr_cache_peek(&pai_sites, site), fregs, entry))
 		handle(entry_hook[entry], site, fregs);
 }
 
-/*
- * A function for each entry, so that none saves registers for the sake of another.
- * With the callback's own arguments it is reached by a bare jump.
- */
+/* A function for each entry, so that none saves registers for the sake of another. */
 #define FAST_PATH(name, entry)								\
 static const enum pai_entry name##_entry = entry;					\
-static noinline __used void name(unsigned long ip, unsigned long site,			\
-			       struct ftrace_ops *ops, struct ftrace_regs *fregs)	\
+static noinline __used void name(unsigned long ip, unsigned long site, u64 kind,	\
+				 struct ftrace_regs *fregs)				\
 {											\
-	if (unlikely(!pai_fast_path(0, site, fregs, entry)))				\
+	if (unlikely(!pai_fast_path(0, site, kind, fregs, entry)))			\
 		after_task_path(entry, site, fregs);					\
 }
 
@@ -126,36 +124,53 @@ FAST_PATH(enter_shash_digest, PAI_ENTRY_SHASH + PAI_DIGEST)
  */
 #define IS(name) (ip == data_race(entry_ip[name##_entry]))
 
-/* Even all these comparisons cost less than a look-up and an indirect call. */
+/* Whether there is nothing to learn from one of the crypto layer's own calls. */
+static __always_inline bool is_dull(unsigned long ip, struct ftrace_regs *fregs)
+{
+	u64 inner = pai_addr_cache_peek(&hook_at, ip) / MAX_HOOKS;
+	struct ahash_request *req = pai_argument(fregs, 0);
+
+	return inner == INNER_SKIP || (inner == INNER_AHASH && pai_is_met(req->base.tfm->__crt_alg));
+}
+
+/*
+ * Even all these comparisons cost less than a look-up and an indirect call. Each of the
+ * functions is reached by a bare jump, with the arguments where they are.
+ */
 static void callback(unsigned long ip, unsigned long site, struct ftrace_ops *ops,
 		     struct ftrace_regs *fregs)
 {
+	u64 kind = (unsigned long)ops;	/* a cipher ignores it, and this needs no move */
+
+	if (IS(enter_seal))
+		return enter_seal(ip, site, kind, fregs);
+	if (IS(enter_encrypt))
+		return enter_encrypt(ip, site, kind, fregs);
+	if (IS(enter_open))
+		return enter_open(ip, site, kind, fregs);
+	if (IS(enter_decrypt))
+		return enter_decrypt(ip, site, kind, fregs);
+	kind = pai_addr_cache_peek(&pai_sites, site);
+	if (kind == PAI_SITE_INSIDE && is_dull(ip, fregs))
+		return;
 	if (IS(enter_ahash_digest))
-		enter_ahash_digest(ip, site, ops, fregs);
+		enter_ahash_digest(ip, site, kind, fregs);
 	else if (IS(enter_shash_digest))
-		enter_shash_digest(ip, site, ops, fregs);
-	else if (IS(enter_encrypt))
-		enter_encrypt(ip, site, ops, fregs);
-	else if (IS(enter_seal))
-		enter_seal(ip, site, ops, fregs);
-	else if (IS(enter_decrypt))
-		enter_decrypt(ip, site, ops, fregs);
-	else if (IS(enter_open))
-		enter_open(ip, site, ops, fregs);
+		enter_shash_digest(ip, site, kind, fregs);
 	else if (IS(enter_shash_update))
-		enter_shash_update(ip, site, ops, fregs);
+		enter_shash_update(ip, site, kind, fregs);
 	else if (IS(enter_ahash_update))
-		enter_ahash_update(ip, site, ops, fregs);
+		enter_ahash_update(ip, site, kind, fregs);
 	else if (IS(enter_shash_finup))
-		enter_shash_finup(ip, site, ops, fregs);
+		enter_shash_finup(ip, site, kind, fregs);
 	else if (IS(enter_shash_final))
-		enter_shash_final(ip, site, ops, fregs);
+		enter_shash_final(ip, site, kind, fregs);
 	else if (IS(enter_ahash_final))
-		enter_ahash_final(ip, site, ops, fregs);
+		enter_ahash_final(ip, site, kind, fregs);
 	else if (IS(enter_ahash_finup))
-		enter_ahash_finup(ip, site, ops, fregs);
+		enter_ahash_finup(ip, site, kind, fregs);
 	else
-		dispatch(ip, site, fregs);
+		dispatch(ip, site, kind, fregs);
 }
 
 /* Permanent, so that kernel.ftrace_enabled=0 is refused instead of stopping the count. */

@@ -9,7 +9,7 @@
  * struct pai_frame - a call that may pass its work on by a tail call
  * @sp: the stack pointer at its entry; 0 if there is no such call
  * @site: where it returns to
- * @request: its request; with the lowest bit set, the fast path does not know it again
+ * @request: its request
  * @context: the request's context, where its children's requests are
  * @room: the size of that context
  * @rank: it may pass the same request on, to a function of lower rank
@@ -35,7 +35,7 @@ static __always_inline bool pai_is_nested(const struct pai_frame *outer,
 {
 	if (hidden ? call->sp > outer->sp : call->sp != outer->sp || call->site != outer->site)
 		return false;
-	if ((call->request ^ outer->request) <= 1)
+	if (call->request == outer->request)
 		return !hidden && call->rank < outer->rank;
 	return call->request - outer->context < outer->room;
 }

@@ -9,6 +9,7 @@
 
 #include <linux/kprobes.h>
 
+#include "causes/span.h"
 #include "nest.h"
 #include "sampler.h"
 #include "switch.h"
@@ -28,6 +29,7 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev,
 		      struct task_struct *next, unsigned int prev_state)
 {
 	pai_nest_switch(prev, next);
+	pai_spans_may_switch(prev, next);
 	pai_sched_task();
 }
 

@@ -38,7 +38,7 @@ def compare(title, step, hook, target):
     alone, rows = cost(step), {}
     with Event("CRYPTO_ALL", pid=-1, cpu=0):
         counting = rows["counting"] = cost(step)
-        with Event("CRYPTO_ALL", caused=1):
+        with Event("CRYPTO_ALL", cgroup=causes.CGROUPS, cpu=0, caused=1):
             rows["counting, with the term caused"] = cost(step)
         with causes.ledger() as ledger:
             before = workers_ns()

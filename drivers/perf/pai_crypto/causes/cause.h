@@ -6,11 +6,8 @@
 #ifndef PAI_CAUSE_H
 #define PAI_CAUSE_H
 
-#include <linux/sched.h>
+#include <linux/cgroup.h>
 #include <uapi/linux/pai_crypto.h>
-
-struct cgroup;
-struct cgroup_subsys_state;
 
 #define PAI_PATH_LEVELS 8
 
@@ -36,6 +33,25 @@ struct pai_cause {
 	struct pai_owner owner;
 	struct pai_crypto_device device;
 };
+
+/* For a small and constant @size, where memcmp() would be a call and a loop. */
+static __always_inline bool pai_same_words(const void *a, const void *b, size_t size)
+{
+	u64 differences = 0, left, right;
+
+	for (size_t at = 0; at < size; at += sizeof(u64)) {
+		memcpy(&left, a + at, sizeof(left));
+		memcpy(&right, b + at, sizeof(right));
+		differences |= left ^ right;
+	}
+	return !differences;
+}
+
+/* Having interrupts off holds up a grace period. */
+static inline struct cgroup *pai_current_cgroup(void)
+{
+	return task_css_set_check(current, irqs_disabled())->dfl_cgrp;
+}
 
 /* All with interrupts off. */
 bool pai_owner_of_current(struct pai_owner *owner);

@@ -23,7 +23,7 @@ static_assert(2 * PAI_NEAR <= BIT(GRANULE_SHIFT));
  * struct row - memos whose keys have the same hash
  * @lock: covers the rest; nothing is taken under it
  * @clock: goes up with each writing
- * @key: 0 for a free place
+ * @key: 0 for a place that has never been used, which those after it have not either
  * @check: must be the same when the memo is read
  * @written: @clock at the time
  * @done: I/O whose crypto has begun, a bit for each; it goes first
@@ -92,7 +92,7 @@ bool pai_memo_read(enum pai_memo_table table, unsigned long key, unsigned long c
 	bool found = false;
 
 	raw_spin_lock(&row->lock);
-	for (int way = 0; way < WAYS && !found; way++) {
+	for (int way = 0; way < WAYS && row->key[way] && !found; way++) {
 		found = row->key[way] == key && row->check[way] == check;
 		if (!found)
 			continue;
@@ -107,12 +107,13 @@ bool pai_memo_read(enum pai_memo_table table, unsigned long key, unsigned long c
 static bool read_near(struct row *row, unsigned long pointer, unsigned long check, bool again,
 		      struct pai_cause *cause)
 {
+	unsigned long lowest = pointer - PAI_NEAR;
 	int found = -1;
 
 	raw_spin_lock(&row->lock);
-	for (int way = 0; way < WAYS; way++)
-		if (row->key[way] - pointer + PAI_NEAR <= 2 * PAI_NEAR && row->check[way] == check &&
-		    (row->done >> way & 1) == again &&
+	for (int way = 0; way < WAYS && row->key[way]; way++)
+		if (row->key[way] - lowest <= 2 * PAI_NEAR && row->check[way] == check &&
+		    test_bit(way, &row->done) == again &&
 		    (found < 0 || age_of(row, way) < age_of(row, found)))
 			found = way;
 	if (found >= 0) {

@@ -130,24 +130,34 @@ static void on_wg_xmit(const struct pai_point *point, unsigned long site,
 	note_sender(NULL, pai_point_argument(fregs, 0), pai_point_argument(fregs, 1));
 }
 
+/* The pointer at any address, or NULL. copy_from_kernel_nofault() costs ten times this. */
+static __always_inline void *peek(const void *address)
+{
+	unsigned long value = 0;
+
+	if (KEY(address) < PAGE_OFFSET)
+		return NULL;
+	pagefault_disable();
+	__get_kernel_nofault(&value, address, unsigned long, out);
+out:
+	pagefault_enable();
+	return (void *)value;
+}
+
 /* An interface's private data begins with a pointer back to it, and so confirms itself. */
 static struct net_device *interface_at(void *place)
 {
-	struct net_device *dev;
+	struct net_device *dev = peek(place);
 
-	return !get_kernel_nofault(dev, (struct net_device **)place) && netdev_priv(dev) == place ?
-	       dev : NULL;
+	return dev && netdev_priv(dev) == place ? dev : NULL;
 }
 
 /* Before a worker's work item is a pointer to its queue, which is in that private data. */
 static struct net_device *interface_of_work(struct work_struct *work, unsigned int *offset)
 {
-	struct net_device *dev;
-	void *queue;
+	void *queue = peek((void **)work - 1);
+	struct net_device *dev = interface_at(queue - READ_ONCE(*offset));
 
-	if (get_kernel_nofault(queue, (void **)work - 1))
-		return NULL;
-	dev = interface_at(queue - READ_ONCE(*offset));
 	for (unsigned int at = 0; !dev && at < MAX_QUEUE_OFFSET; at += sizeof(long)) {
 		dev = interface_at(queue - at);
 		if (dev)
@@ -178,12 +188,10 @@ static void on_encrypt(const struct pai_point *point, unsigned long site,
 	struct pai_span *span = pai_span_of(PAI_CRYPTO_FOR_WIREGUARD);
 	struct sk_buff *skb = pai_point_argument(fregs, 0);
 	struct pai_owner owner;
-	struct net_device *dev;
 
 	if (!span)
 		return;
-	if (span->interface && !get_kernel_nofault(dev, &skb->dev) && dev == span->interface &&
-	    skb->len)
+	if (span->interface && peek(&skb->dev) == span->interface && skb->len)
 		find_sender(&owner, skb);
 	else
 		owner = (struct pai_owner){};

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Owners: a task or a cgroup, written down. */
 
-#include <linux/cgroup.h>
-
 #include "../maps.h"
 #include "cause.h"
 #include "followers.h"
@@ -19,10 +17,8 @@ bool pai_owner_of_current(struct pai_owner *owner)
 {
 	if (!in_task() || current->flags & PF_KTHREAD)
 		return false;
-	rcu_read_lock();
-	pai_owner_of_cgroup(owner, task_dfl_cgroup(current));
+	pai_owner_of_cgroup(owner, pai_current_cgroup());
 	memcpy(owner->comm, current->group_leader->comm, sizeof(owner->comm));
-	rcu_read_unlock();
 	owner->pid = current->tgid;
 	pai_followers_of_current(owner->followers);
 	return true;

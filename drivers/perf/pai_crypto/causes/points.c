@@ -215,12 +215,14 @@ static int causes_up(void)
 	if (err)
 		goto end_spans;
 	want(true);
+	/* Before any span begins, so that none is left to the next task. */
+	set_following(true);
+	synchronize_rcu_expedited();
 	err = register_ftrace_function(&ops);
-	if (!err) {
-		set_following(true);
+	if (!err)
 		return 0;
-	}
 	pr_err_ratelimited("cannot attach to ftrace: error %d\n", err);
+	set_following(false);
 	want(false);
 	pai_tracepoints_off(pai_storage_tracepoints);
 end_spans:
@@ -239,8 +241,6 @@ static void causes_down(void)
 		return;
 	}
 	pai_tracepoints_off(pai_storage_tracepoints);
-	/* The counting hooks, which stay, have interrupts off where they add to a span. */
-	synchronize_rcu();
 	pai_spans_down();
 	pai_memos_down();
 }

@@ -31,15 +31,7 @@ static struct parking {
 	struct task_struct *task[PARKING_WAYS];
 	struct pai_span span[PARKING_WAYS];
 } *parking;
-static atomic_t nr_parked __cacheline_aligned_in_smp;
-
-/* NULL in a hardirq. */
-static struct pai_span *this_span(void)
-{
-	unsigned int level = interrupt_context_level();
-
-	return level < PAI_NR_SPANS ? this_cpu_ptr(&pai_spans[level]) : NULL;
-}
+atomic_t pai_nr_spans_parked __cacheline_aligned_in_smp;
 
 static void stop_clock(struct pai_span *span)
 {
@@ -83,22 +75,15 @@ static void close(struct pai_span *span)
 	span->subsystem = 0;
 }
 
-/* The current span, if it is this subsystem's. */
-struct pai_span *pai_span_of(enum pai_crypto_subsystem subsystem)
-{
-	struct pai_span *span = this_span();
-
-	return span && span->subsystem == subsystem ? span : NULL;
-}
-
 /* Returns a span whose cause the caller has to fill in; or NULL. */
 struct pai_span *pai_span_begin(enum pai_crypto_subsystem subsystem)
 {
-	struct pai_span *span = this_span();
+	struct pai_span *span = pai_this_span();
 
 	if (!span)
 		return NULL;
-	close(span);
+	if (span->subsystem)
+		close(span);
 	span->subsystem = subsystem;
 	span->left = 0;
 	return span;
@@ -107,7 +92,7 @@ struct pai_span *pai_span_begin(enum pai_crypto_subsystem subsystem)
 /* What follows is another owner's, on the same device. */
 void pai_span_change(struct pai_span *span, const struct pai_owner *owner)
 {
-	if (span->site && !memcmp(&span->cause.owner, owner, sizeof(*owner)))
+	if (span->site && pai_same_words(&span->cause.owner, owner, sizeof(*owner)))
 		return;
 	stop_clock(span);
 	deliver(span);
@@ -172,8 +157,6 @@ bool pai_span_add(unsigned long site, const struct crypto_alg *alg, unsigned int
 	if (!span->site) {
 		if (alg)
 			memcpy(span->driver, alg->cra_driver_name, sizeof(span->driver) - 1);
-		else
-			memset(span->driver, 0, sizeof(span->driver));
 		span->alg = alg;
 		span->counter = counter;
 		span->caller = site;
@@ -208,7 +191,7 @@ static void park(struct task_struct *task, struct pai_span *span)
 	for (int way = 0; way < PARKING_WAYS; way++) {
 		if (!READ_ONCE(row->task[way]) && !cmpxchg(&row->task[way], NULL, task)) {
 			row->span[way] = *span;
-			atomic_inc(&nr_parked);
+			atomic_inc(&pai_nr_spans_parked);
 			return;
 		}
 	}
@@ -223,24 +206,24 @@ static void unpark(struct task_struct *task, struct pai_span *span)
 			*span = row->span[way];
 			/* The next task to take the place may write it at once. */
 			smp_store_release(&row->task[way], NULL);
-			atomic_dec(&nr_parked);
+			atomic_dec(&pai_nr_spans_parked);
 			resume_clock(span);
 			return;
 		}
 	}
 }
 
-static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
-		      unsigned int prev_state)
+/* From a context switch, while causes are followed. */
+void pai_spans_switch(struct task_struct *prev, struct task_struct *next)
 {
 	struct pai_span *span = this_cpu_ptr(&pai_spans[0]);
 
-	if (unlikely(span->subsystem)) {
+	if (span->subsystem) {
 		if (!is_brief(span) && READ_ONCE(prev->__state) != TASK_DEAD)
 			park(prev, span);
 		close(span);
 	}
-	if (unlikely(atomic_read(&nr_parked)))
+	if (atomic_read(&pai_nr_spans_parked))
 		unpark(next, span);
 }
 
@@ -283,7 +266,6 @@ static void on_softirq_exit(void *data, unsigned int number)
 }
 
 static struct pai_tracepoint tracepoints[] = {
-	{ "sched_switch", on_switch },
 	{ "workqueue_execute_end", on_work_end },
 	{ "softirq_exit", on_softirq_exit },
 	{ "softirq_entry", on_softirq_entry },
@@ -298,24 +280,28 @@ int pai_spans_up(void)
 	parking = kvcalloc(BIT(PARKING_ORDER), sizeof(*parking), GFP_KERNEL);
 	if (!parking)
 		return -ENOMEM;
-	atomic_set(&nr_parked, 0);
+	atomic_set(&pai_nr_spans_parked, 0);
 	err = pai_tracepoints_on(tracepoints);
 	if (err)
 		kvfree(parking);
 	return err;
 }
 
-/* Once no span can begin or be added to. The fast path looks only at a span's site. */
+/*
+ * Once no point is hooked and pai_following is clear. The counting hooks stay, and have
+ * interrupts off where they use a span. Their fast path looks only at its site.
+ */
 void pai_spans_down(void)
 {
 	int cpu;
 
 	pai_tracepoints_off(tracepoints);
+	synchronize_rcu_expedited();
 	kvfree(parking);
 	for_each_possible_cpu(cpu)
 		for (int level = 0; level < PAI_NR_SPANS; level++)
 			WRITE_ONCE(per_cpu(pai_spans[level].site, cpu), 0);
-	synchronize_rcu();
+	synchronize_rcu_expedited();
 	for_each_possible_cpu(cpu)
 		memset(per_cpu_ptr(&pai_spans, cpu), 0, sizeof(pai_spans));
 }

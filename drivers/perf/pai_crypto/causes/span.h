@@ -2,6 +2,7 @@
 #ifndef PAI_SPAN_H
 #define PAI_SPAN_H
 
+#include <linux/hardirq.h>
 #include <linux/percpu.h>
 
 #include "cause.h"
@@ -27,7 +28,7 @@ struct net_device;
  * @paused: the clock stands only while a softirq or another task runs
  * @interface: WireGuard's, only to compare with
  * @cause: whose they are
- * @driver: @alg's name
+ * @driver: @alg's name, if there is one
  *
  * Only its own CPU touches a span, with interrupts off.
  */
@@ -49,6 +50,7 @@ DECLARE_PER_CPU(struct pai_span, pai_spans[PAI_NR_SPANS]);
 
 /* Set while causes are followed. */
 extern bool pai_following;
+extern atomic_t pai_nr_spans_parked;
 
 /* Whether a request is like the last, so that pai_span_repeat() will do. */
 static __always_inline bool pai_span_expects(unsigned int level, unsigned long site,
@@ -65,14 +67,37 @@ static __always_inline void pai_span_repeat(unsigned int level, u64 bytes)
 	__this_cpu_add(pai_spans[level].bytes, bytes);
 }
 
-/* All with interrupts off. */
-struct pai_span *pai_span_of(enum pai_crypto_subsystem subsystem);
+/* NULL in a hardirq. With interrupts off, as are all up to pai_spans_switch(). */
+static __always_inline struct pai_span *pai_this_span(void)
+{
+	if (in_task())
+		return this_cpu_ptr(&pai_spans[0]);
+	return interrupt_context_level() == 1 ? this_cpu_ptr(&pai_spans[1]) : NULL;
+}
+
+/* The current span, if it is this subsystem's. */
+static __always_inline struct pai_span *pai_span_of(enum pai_crypto_subsystem subsystem)
+{
+	struct pai_span *span = pai_this_span();
+
+	return span && span->subsystem == subsystem ? span : NULL;
+}
+
 struct pai_span *pai_span_begin(enum pai_crypto_subsystem subsystem);
 void pai_span_change(struct pai_span *span, const struct pai_owner *owner);
 void pai_span_end(enum pai_crypto_subsystem subsystem);
 bool pai_span_add(unsigned long site, const struct crypto_alg *alg, unsigned int counter,
 		  unsigned int ops, u64 bytes);
 void pai_spans_deliver(void);
+void pai_spans_switch(struct task_struct *prev, struct task_struct *next);
+
+static __always_inline void pai_spans_may_switch(struct task_struct *prev, struct task_struct *next)
+{
+	/* Pairs with set_following(). */
+	if (smp_load_acquire(&pai_following) &&
+	    (__this_cpu_read(pai_spans[0].subsystem) || atomic_read(&pai_nr_spans_parked)))
+		pai_spans_switch(prev, next);
+}
 
 /* Both sleep. */
 int pai_spans_up(void);
