@@ -8,6 +8,7 @@
 #include <linux/slab.h>
 #include <linux/timer.h>
 
+#include "key_size.h"
 #include "sampler.h"
 
 DEFINE_PER_CPU(struct hlist_head, pai_samplers);
@@ -133,7 +134,8 @@ void pai_observe(unsigned int context, unsigned int counter, unsigned int ops, u
 	const struct pai_op op = {
 		context - (followed ? PAI_FOLLOWED(0) : 0), counter, ops, bytes, caller, fregs
 	};
-	bool once = context != PAI_CRYPTO_CTX_USER;
+	/* Only the log has the size of a public key. */
+	bool once = context != PAI_CRYPTO_CTX_USER && !__this_cpu_read(pai_key_words);
 	struct pai_sampler *sampler;
 
 	if (once && pai_is_repeat(context, counter, ops, caller))
