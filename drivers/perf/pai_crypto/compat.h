@@ -67,6 +67,12 @@ static inline int pai_prepare_context(const struct perf_event *event)
 	return 0;
 }
 
+/*
+ * How often softirqs are off when a task's packet reaches a device without a queue. No
+ * compiler can tell, and too low a number only leaves a packet to its socket's cgroup.
+ */
+#define PAI_XMIT_SOFTIRQ_DEPTH (KERNEL_VERSION(6, 2, 0) > LINUX_VERSION_CODE ? 2 : 1)
+
 /* Samples */
 
 /* Before perf_sample_save_raw_data(), the core overwrote a preset cgroup. */

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Sent traffic's crypto is its sender's. Received traffic has its interface, and no more."""
+import contextlib
 import os
 import socket
 
@@ -8,7 +9,8 @@ import pytest
 import kernels
 import pai
 import tunnels
-from causes import inside, ledger
+from causes import CGROUPS, inside, ledger
+from events import Event
 from tunnels import connection, datagrams, ip, new_socket
 
 
@@ -96,6 +98,15 @@ def test_containers_behind_a_veth(cgroup, kind):
         check(two_senders(cgroup, "pod", address), interface, counter)
     finally:
         pai.run("ip netns del pod")
+
+
+def test_work_without_a_cause_stays_with_its_worker():
+    set_up("wireguard")
+    with datagrams("10.0.1") as exchange, contextlib.ExitStack() as stack:
+        opened = [stack.enter_context(Event("CHACHA20_POLY1305_DEC", cgroup=CGROUPS, cpu=cpu,
+                                            caused=1, bytes=1)) for cpu in range(os.cpu_count())]
+        exchange(5, 996)
+        assert sum(event.read() for event in opened) == 10 * 1024
 
 
 def test_tcp_sends_from_softirqs_too(cgroup):

@@ -69,6 +69,16 @@ def test_a_cgroup_below_the_io_controller_is_told_apart(tmp_path, cgroup):
     assert rows.work("cgroup") == TENANTS
 
 
+def test_io_that_was_throttled_keeps_its_cgroup(tmp_path, tenants):
+    """A worker submits it later."""
+    with controllers("io"), volume(tmp_path, "vault") as device, ledger() as rows:
+        number = os.stat(device).st_rdev
+        (tenants[0] / "io.max").write_text(f"{os.major(number)}:{os.minor(number)} wiops=10")
+        pai.run(pai.in_cgroup(tenants[0], f"dd if=/dev/zero of={device} bs=4k count=9 oflag=direct"))
+    assert rows.work("cgroup") == {("writer", "AES_XTS_ENC"): 72}
+    assert any(not row.pid for row in rows)
+
+
 def test_a_file_that_two_have_dirtied_is_nobodys_without_controllers(tmp_path, tenants):
     with controllers(""), volume(tmp_path, "vault") as device, ledger() as rows, open(device):
         for place, tenant in enumerate(tenants):
@@ -109,10 +119,15 @@ def test_stock_perf_counts_causes_only_with_the_term(tmp_path, tenants):
             [6144, 0, 0, 0, 1 << 20, 0]
         assert pai.perf_stat([*specs, "AES_XTS_ENC,direct=1", "CRYPTO_CAUSES"], both, "-a") == \
             [6144, 1 << 20, 6144, 0, 8192]
-        # The command's parent does not inherit its child's event, nor a neighbour's work.
+        # An event that is not inherited knows nothing of a child's work.
         with Event("AES_XTS_ENC", caused=1) as ours:
             pai.run(both)
             assert ours.read() == 0
+        with Event("AES_XTS_ENC", caused=1, inherit=1, disabled=1, enable_on_exec=1) as childs, \
+                Event("dummy", cgroup=tenants[0], cpu=0, disabled=1) as leader, \
+                Event("CRYPTO_ALL", cgroup=tenants[0], cpu=0, group=leader, caused=1) as member:
+            pai.run(both)
+            assert (childs.read(), member.read()) == (6144, 0)
         pai.perf_record("-a -P -e pai_crypto/CRYPTO_CAUSES/", both)
     report = pai.run("perf report -i /tmp/perf.data -q --stdio --sort comm --show-total-period")
     assert report.stdout.split() == ["100.00%", "8192", "dd"]

@@ -33,6 +33,19 @@ def control(name):
     return int((HWSAMPLING / name).read_text())
 
 
+def test_a_distinct_log_leaves_out_repeats_and_costs_no_other_log_any():
+    terms = dict(mode=OPS, interval=1)
+    with log(distinct=1, **terms) as distinct:
+        digest(500, 64)
+        digest(1, 64, "sha512")
+        batches = drain(distinct)
+        assert distinct.read() >= 501
+    assert 0 < len(entries(batches, "MD5")) < 250 and len(entries(batches, "SHA512")) == 1
+    with log(distinct=1, **terms), log(**terms) as whole:
+        digest(500, 64)
+        assert len(entries(drain(whole), "MD5")) == 500
+
+
 @pytest.mark.core
 def test_every_operation_gets_an_entry():
     with log() as event:

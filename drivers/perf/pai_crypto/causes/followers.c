@@ -23,6 +23,7 @@
  * @event: the event
  * @opener: the process that opened it
  * @family: the low half of the ID of the family's first event; 0 unless it counts a task
+ * @has_run: it or a child has been started
  */
 struct follower {
 	struct hlist_node node;
@@ -30,6 +31,7 @@ struct follower {
 	struct perf_event *event;
 	pid_t opener;
 	u32 family;
+	bool has_run;
 };
 
 /* Covers changes to the three lists. The first two are read with interrupts off. */
@@ -46,6 +48,7 @@ static struct follower *follower_of(const struct perf_event *event)
 	return (struct follower *)(event->parent ?: event)->hw.event_base;
 }
 
+/* Children that an earlier event has already will never have this one. */
 static u32 family_of(const struct perf_event *event)
 {
 	struct follower *other;
@@ -56,7 +59,8 @@ static u32 family_of(const struct perf_event *event)
 	list_for_each_entry(other, &followers, all)
 		if (other->event->hw.target == event->hw.target && other->opener == current->tgid &&
 		    other->event->attr.inherit == event->attr.inherit &&
-		    other->event->attr.inherit_thread == event->attr.inherit_thread)
+		    other->event->attr.inherit_thread == event->attr.inherit_thread &&
+		    list_empty_careful(&other->event->child_list))
 			return other->family;
 	return (u32)event->id ?: 1;
 }
@@ -94,6 +98,8 @@ void pai_follower_destroy(struct perf_event *event)
 
 void pai_follower_start(struct perf_event *event)
 {
+	if (!READ_ONCE(follower_of(event)->has_run))
+		WRITE_ONCE(follower_of(event)->has_run, true);
 	if (follower_of(event)->family)
 		hlist_add_head(&event->hlist_entry, this_cpu_ptr(&running));
 }
@@ -151,39 +157,61 @@ static bool follows(const struct follower *follower, const struct pai_owner *own
 	return place < PAI_CRYPTO_MAX_FOLLOWERS && owner->followers[place];
 }
 
-/* perf throws away the count of an event that has not run, so give it a nanosecond. */
-static void mark_as_run(struct perf_event *event)
+/* A member that is being closed may still point to a leader that has been freed. */
+static struct perf_event *leader_of(struct perf_event *event)
 {
-	struct perf_event *leader = READ_ONCE(event->group_leader);
-
-	atomic64_inc(&leader->child_total_time_enabled);
-	atomic64_inc(&leader->child_total_time_running);
+	return READ_ONCE(event->attach_state) & PERF_ATTACH_GROUP ? READ_ONCE(event->group_leader) :
+								    event;
 }
 
-static void add_to_each(struct hlist_head *list, const struct pai_span *span)
+/* One that waits for an exec stays off if only a child makes one. */
+static bool is_off(const struct perf_event *event, const struct follower *follower)
+{
+	return READ_ONCE(event->state) == PERF_EVENT_STATE_OFF &&
+	       !(event->attr.enable_on_exec && READ_ONCE(follower->has_run));
+}
+
+static void add_to_each(struct hlist_head *list, const struct pai_span *span,
+			const struct pai_owner *owner)
 {
 	struct follower *follower;
 
 	hlist_for_each_entry_rcu(follower, list, node, irqs_disabled()) {
-		struct perf_event *event = follower->event;
+		struct perf_event *event = follower->event, *leader = leader_of(event);
 		u64 amount = event->attr.config1 & PAI_CRYPTO_BYTES ? span->bytes : span->ops;
 		u64 counter = event->attr.config - PAI_CRYPTO_ALL;
 
-		if ((counter && counter != span->counter) ||
-		    READ_ONCE(event->state) == PERF_EVENT_STATE_OFF ||
-		    !follows(follower, &span->cause.owner))
+		if ((counter && counter != span->counter) || is_off(event, follower) ||
+		    is_off(leader, follower) || !follows(follower, owner))
 			continue;
 		/* A task may be running elsewhere, where only that CPU may write its count. */
 		if (event->cpu < 0)
 			atomic64_add(amount, &event->child_count);
 		else
 			local64_add(amount, &event->count);
-		mark_as_run(event);
+		/* perf throws away the count of an event that has not run, so give it a nanosecond. */
+		atomic64_inc(&leader->child_total_time_enabled);
+		atomic64_inc(&leader->child_total_time_running);
 	}
 }
 
-void pai_followers_add(const struct pai_span *span)
+static noinline void add_to_all(const struct pai_span *span, bool irq)
 {
-	add_to_each(this_cpu_ptr(&bound), span);
-	add_to_each(&unbound, span);
+	const struct pai_owner *owner = &span->cause.owner;
+	struct pai_owner runner;
+
+	/* Work without a known cause stays with the task that runs it. */
+	if (!owner->cgroup && !irq) {
+		pai_owner_of_cgroup(&runner, pai_current_cgroup());
+		pai_followers_of_current(runner.followers);
+		owner = &runner;
+	}
+	add_to_each(this_cpu_ptr(&bound), span, owner);
+	add_to_each(&unbound, span, owner);
+}
+
+void pai_followers_add(const struct pai_span *span, bool irq)
+{
+	if (!hlist_empty(this_cpu_ptr(&bound)) || !hlist_empty(&unbound))
+		add_to_all(span, irq);
 }

@@ -16,6 +16,6 @@ void pai_follower_start(struct perf_event *event);
 void pai_follower_stop(struct perf_event *event);
 
 void pai_followers_of_current(u32 *families);
-void pai_followers_add(const struct pai_span *span);
+void pai_followers_add(const struct pai_span *span, bool irq);
 
 #endif

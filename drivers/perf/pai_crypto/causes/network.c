@@ -70,15 +70,25 @@ static unsigned long check_of_packet(const struct sk_buff *skb, u16 header)
 	return bytes;
 }
 
-/* Whether the current task sends this packet itself, and has not found it in a queue. */
+/*
+ * Whether the current task is sending this packet itself. If it had found it in a queue, or
+ * were answering another that it delivers, it would have turned softirqs off once more.
+ */
+static bool is_sending(const struct sk_buff *skb, const struct net_device *through)
+{
+	if (!through)
+		return !softirq_count();
+	return softirq_count() <= PAI_XMIT_SOFTIRQ_DEPTH * SOFTIRQ_DISABLE_OFFSET &&
+	       !rcu_dereference_raw(skb_get_tx_queue(through, skb)->qdisc)->enqueue;
+}
+
 static bool note_sender(struct pai_owner *owner, const struct sk_buff *skb,
 			const struct net_device *through)
 {
 	struct sock *sk = socket_of(skb);
 	struct pai_cause cause;
 
-	if (!sk || (through && rcu_dereference_raw(skb_get_tx_queue(through, skb)->qdisc)->enqueue) ||
-	    !pai_owner_of_current(&cause.owner))
+	if (!sk || !is_sending(skb, through) || !pai_owner_of_current(&cause.owner))
 		return false;
 	cause.device = (struct pai_crypto_device){};
 	pai_memo_write(PAI_HINTS, KEY(sk), check_of_socket(sk), &cause);
@@ -216,8 +226,7 @@ static void on_esp_output(const struct pai_point *point, unsigned long site,
 
 	if (!span)
 		return;
-	/* With offload, this comes after the device's queue, and the route may be gone. */
-	if (!dst || !dst->xfrm || !note_sender(&span->cause.owner, skb, NULL))
+	if (!note_sender(&span->cause.owner, skb, NULL))
 		find_sender(&span->cause.owner, skb);
 	device_of_interface(&span->cause.device, dst ? READ_ONCE(dst->dev) : skb->dev);
 }

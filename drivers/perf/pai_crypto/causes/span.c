@@ -55,10 +55,12 @@ static void resume_clock(struct pai_span *span)
 
 static void deliver(struct pai_span *span)
 {
+	bool irq = span != this_cpu_ptr(&pai_spans[0]);
+
 	if (!(span->ops | span->bytes | span->ticks))
 		return;
-	pai_followers_add(span);
-	pai_ledgers_add(span, span != this_cpu_ptr(&pai_spans[0]));
+	pai_followers_add(span, irq);
+	pai_ledgers_add(span, irq);
 	span->left -= min(span->left, span->bytes);
 	span->ops = 0;
 	span->bytes = 0;

@@ -71,18 +71,55 @@ static struct folio *written_back(struct bio *bio)
 	return folio && folio_test_writeback(folio) && !folio_test_swapbacked(folio) ? folio : NULL;
 }
 
-static void cause_of_bio(struct pai_cause *cause, struct bio *bio)
+/* Whether the io controller may know more of a bio than its submitter does. */
+static bool is_for_another(struct bio *bio)
 {
-	struct cgroup *charged = pai_cgroup_of(bio_blkcg_css(bio));
+	return current->flags & PF_KTHREAD || bio->bi_opf & REQ_SWAP || written_back(bio);
+}
+
+/* @owner's cgroup is @top's or one below it. */
+static bool is_below(const struct pai_owner *owner, const struct pai_owner *top)
+{
+	unsigned int level = min_t(u32, top->level, PAI_PATH_LEVELS);
+
+	return owner->level >= top->level && owner->path[level - 1] == top->path[level - 1];
+}
+
+/* @charged is whom the io controller charges, or NULL. */
+static void cause_of_bio(struct pai_cause *cause, struct bio *bio, const struct pai_owner *charged)
+{
 	struct folio *folio = written_back(bio);
 
 	if (folio)
 		owner_of_dirty(&cause->owner, folio);
-	else if (!pai_owner_of_current(&cause->owner))
+	else if ((bio->bi_opf & REQ_SWAP && op_is_write(bio_op(bio))) ||
+		 !pai_owner_of_current(&cause->owner))
 		cause->owner = (struct pai_owner){};
-	if (charged && !pai_owner_is_in(&cause->owner, charged))
-		pai_owner_of_cgroup(&cause->owner, charged);
+	if (charged && charged->level && !is_below(&cause->owner, charged))
+		cause->owner = *charged;
 	device_of_disk(&cause->device, bio->bi_bdev);
+}
+
+static void find_charged(struct pai_cause *charged, struct bio *bio)
+{
+	struct cgroup *cgroup = pai_cgroup_of(bio_blkcg_css(bio));
+
+	*charged = (struct pai_cause){};
+	if (cgroup)
+		pai_owner_of_cgroup(&charged->owner, cgroup);
+}
+
+/* A target gets a clone, which has no cgroup, in the same task and with the same pages. */
+static void on_dm_submit(const struct pai_point *point, unsigned long site,
+			 struct ftrace_regs *fregs)
+{
+	struct bio *bio = pai_point_argument(fregs, 0);
+	struct pai_cause charged;
+
+	if (!bio_has_data(bio) || !is_for_another(bio))
+		return;
+	find_charged(&charged, bio);
+	pai_memo_write(PAI_HINTS, KEY(&current->bio_list), KEY(bio->bi_io_vec), &charged);
 }
 
 /* dm-crypt's requests come with its configuration, which confirms the memo. */
@@ -91,11 +128,14 @@ static void on_map(const struct pai_point *point, unsigned long site, struct ftr
 	struct dm_target *target = pai_point_argument(fregs, 0);
 	struct bio *bio = pai_point_argument(fregs, 1);
 	bool crypt = point->subsystem == PAI_CRYPTO_FOR_DM_CRYPT;
-	struct pai_cause cause;
+	struct pai_cause cause, charged;
+	bool noted;
 
 	if (!bio_has_data(bio))
 		return;
-	cause_of_bio(&cause, bio);
+	noted = is_for_another(bio) &&
+		pai_memo_read(PAI_HINTS, KEY(&current->bio_list), KEY(bio->bi_io_vec), &charged);
+	cause_of_bio(&cause, bio, noted ? &charged.owner : NULL);
 	pai_memo_write(PAI_IN_FLIGHT, KEY(bio) - target->per_io_data_size,
 		       crypt ? KEY(target->private) : 0, &cause);
 }
@@ -192,11 +232,12 @@ static void on_crypto_bio(const struct pai_point *point, unsigned long site,
 			  struct ftrace_regs *fregs)
 {
 	struct bio *bio = pai_point_argument(fregs, 0);
-	struct pai_cause cause;
+	struct pai_cause cause, charged;
 
 	if (!bio_has_data(bio))
 		return;
-	cause_of_bio(&cause, bio);
+	find_charged(&charged, bio);
+	cause_of_bio(&cause, bio, &charged.owner);
 	pai_memo_write(PAI_IN_FLIGHT, KEY(bio), 1, &cause);
 }
 
@@ -220,9 +261,17 @@ static struct pai_point fscrypt_points[] = {
 };
 #endif
 
+static struct pai_point dm_points[] = {
+	PAI_POINT(dm_submit_bio, on_dm_submit, DM_CRYPT),
+	{}
+};
+
+static const char *const targets[] = { "dm-crypt", "dm-verity", NULL };
+
 struct pai_path pai_storage_paths[] = {
 	PAI_PATH("dm-crypt", CONFIG_DM_CRYPT, "dm_crypt", crypt_points),
 	PAI_PATH("dm-verity", CONFIG_DM_VERITY, "dm_verity", verity_points),
+	PAI_PATH("dm", CONFIG_BLK_DEV_DM, "dm_mod", dm_points, .serves = targets),
 	PAI_PATH("fscrypt", CONFIG_FS_ENCRYPTION, NULL, fscrypt_points),
 	{}
 };
