@@ -8,6 +8,8 @@
  * Sources: tools/paicrypt/libs/plan.c tools/paicrypt/libs/rule.c tools/paicrypt/libs/code.c
  * Sources: tools/paicrypt/libs/find.c tools/paicrypt/libs/names.c tools/paicrypt/libs/constants.c
  * Sources: tools/paicrypt/sys/sandbox.c tools/paicrypt/libs/flow.c tools/paicrypt/libs/effects-*.c
+ * Sources: tools/paicrypt/libs/exports.c tools/paicrypt/libs/modulus.c
+ * Sources: tools/paicrypt/libs/settings.c tools/paicrypt/libs/narrow.c tools/paicrypt/sys/pclntab.c
  * Flags: -Ibuild/amd64/paicrypt
  * Libs: -ldw -lelf -lseccomp
  */

@@ -15,6 +15,7 @@ import pytest
 
 import fleet
 import pai
+from feeding import LIBCRYPTO, SYSTEM
 from rig import hooks_held  # noqa: F401
 from tally import needs_kfuncs
 
@@ -186,9 +187,11 @@ def subcommands(names):
 
 
 @pytest.fixture(scope="module")
-def output():
+def output(tmp_path_factory):
     """output(subcommand, flag), while a process has a library that cannot be counted."""
-    program = "import ctypes; ctypes.CDLL('libgnutls.so.30'); print(flush=True); input()"
+    future = tmp_path_factory.mktemp("future") / LIBCRYPTO
+    future.write_bytes((SYSTEM / LIBCRYPTO).read_bytes().replace(b"OpenSSL 3.5.", b"OpenSSL 3.9."))
+    program = f"import ctypes; ctypes.CDLL('{future}'); print(flush=True); input()"
     with subprocess.Popen(["python3", "-Sc", program], stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE) as process:
         assert process.stdout.readline()

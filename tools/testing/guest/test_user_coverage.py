@@ -61,14 +61,14 @@ def test_other_libraries_and_versions_are_named(tmp_path):
         "nameless": REAL.replace(VERSION, VERSION.lower()),
         "lacking": REAL.replace(b"\0HMAC_Final\0", b"\0HMAC_Other\0"),
         "foreign": REAL[:18] + struct.pack("H", 243) + REAL[20:],
-        "gnutls": renamed(b"libgnutls.so"),
+        "botan": renamed(b"libbotan-3.so"),
         "plain": Path("/usr/bin/dash").read_bytes(),
     }) == {
         "future": (future.decode(), "only releases of 1.1.1, 3.0 to 3.6 and 4.0 are supported"),
         "nameless": ("libcrypto", "it names no version of OpenSSL"),
         "lacking": (VERSION.decode(), "this build lacks HMAC_Final"),
         "foreign": (VERSION.decode(), "it is built for another architecture"),
-        "gnutls": ("GnuTLS", "this library is not supported"),
+        "botan": ("Botan", "this library is not supported"),
     }
 
 
