@@ -10,7 +10,7 @@
 #include <linux/types.h>
 
 #define PAI_CRYPTO_PROBES_DEVICE	"/dev/pai_crypto_probes"
-#define PAI_CRYPTO_PROBES_VERSION	1
+#define PAI_CRYPTO_PROBES_VERSION	2
 
 #define PAI_CRYPTO_MAX_FEEDS		32
 #define PAI_CRYPTO_MAX_PATTERNS_SIZE	16384

@@ -101,7 +101,7 @@ char *probes_add(int device, int fd, const struct finding *finding, bool named)
 	const struct rules *rules = &finding->rules;
 	struct pai_crypto_library library = {
 		fd, (named ? PAI_CRYPTO_LIBRARY_NAMED : 0) |
-		(finding->caveat ? PAI_CRYPTO_LIBRARY_PARTIAL : 0),
+		(finding->caveat || finding->present ? PAI_CRYPTO_LIBRARY_PARTIAL : 0),
 		finding->code_start, finding->code_size,
 		rules->nr_probes, rules->nr_steps, rules->nr_values, rules->nr_frames,
 		(uintptr_t)rules->probes, (uintptr_t)rules->steps, (uintptr_t)rules->values,

@@ -86,7 +86,9 @@ static __attribute__((noreturn)) void run(int fd, int pipe, parse_fn parse, cons
 	/* Symbols are bytes, and matching them as UTF-8 is many times slower. */
 	uselocale(newlocale(LC_ALL_MASK, "C", NULL));
 	answer = keep_only(fd, pipe) ? fdopen(STDOUT_FILENO, "w") : NULL;
-	if (!answer || !set_limits() || !drop_privilege() || !filter_calls())
+	/* On a kernel without seccomp it still has no privilege. */
+	if (!answer || !set_limits() || !drop_privilege() ||
+	    (prctl(PR_GET_SECCOMP) >= 0 && !filter_calls()))
 		_exit(EXIT_UNCONFINED);
 	parse(STDIN_FILENO, question, answer);
 	_exit(fflush(answer) ? EXIT_FAILURE : EXIT_SUCCESS);
@@ -115,7 +117,7 @@ static const char *fault_of(pid_t parser)
 	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
 		return "parsing it took over " TEXT_OF(SANDBOX_SECONDS) " seconds";
 	if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_UNCONFINED)
-		return "its parser could not give up its privilege, which takes seccomp";
+		return "its parser could not give up its privilege";
 	return status ? "its parser crashed or passed a limit of size" : NULL;
 }
 

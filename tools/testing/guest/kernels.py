@@ -14,6 +14,7 @@ FEATURES = {
     "a stock kernel's algorithms": "debug",
     "IP": "debug",
     "user namespaces": "debug",
+    "seccomp": "debug",
     "btrfs": "debug",
     "ciphers for the afalg engine": "debug",
     "fault injection": "6.1 6.12 6.12-arm64 7.3",

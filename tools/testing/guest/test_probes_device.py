@@ -56,7 +56,7 @@ def ioctl(device, command, argument=0):
 
 def scope(text=b"", **changes):
     patterns = buffer(text)
-    fields = dict(version=1, kind=PROCESS, target=os.getpid(), command=0, budget=0,
+    fields = dict(version=2, kind=PROCESS, target=os.getpid(), command=0, budget=0,
                   nr_interpreters=0, patterns_size=len(text), flags=0,
                   patterns=ctypes.addressof(patterns)) | changes
     packed = buffer(struct.pack("2I2i4IQ", *fields.values()))
@@ -206,8 +206,8 @@ def test_a_feed_is_one_feeder_from_when_it_is_ready(feed):
 
 def test_bad_scopes_are_refused_and_leave_the_file_usable(device):
     for changes, error in [
-        (dict(version=0), errno.EPROTONOSUPPORT),
-        (dict(version=2), errno.EPROTONOSUPPORT),
+        (dict(version=3), errno.EPROTONOSUPPORT),
+        (dict(version=1), errno.EPROTONOSUPPORT),
         (dict(text=bytes(16385)), errno.E2BIG),
         (dict(patterns_size=2**32 - 1), errno.E2BIG),
         (dict(patterns_size=1, patterns=UNMAPPED), errno.EFAULT),

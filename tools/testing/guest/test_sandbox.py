@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 
 import fleet
+import kernels
 import pai
+
+pytestmark = kernels.needs("seccomp")
 
 
 @pytest.mark.core
