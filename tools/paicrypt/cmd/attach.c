@@ -61,7 +61,7 @@ static int attach_run(void)
 
 static const struct command attach = {
 	.name = "attach",
-	.summary = "count what programs do in libcrypto, for perf's :u events",
+	.summary = "count what programs do in crypto libraries, for perf's :u events",
 	.takes = TAKES_LIVE | TAKES_REPORT | TAKES_SCOPE | TAKES_USER | TAKES_BUDGET |
 		 SCOPE_IS_COMMAND | USER_BY_DEFAULT,
 	.refusals = {
@@ -71,7 +71,7 @@ static const struct command attach = {
 	.letter = { "lib", 'l' },
 	.argp = {
 		NULL, NULL, "[-- COMMAND [ARG...]]",
-		"Feed the user half of the counters from OpenSSL 3.0 and 3.5: for a command and its descendants, or else for the whole machine. At the end, report the crypto libraries that could not be counted.\v"
+		"Feed the user half of the counters from OpenSSL, Go, GnuTLS and other libraries: for a command and its descendants, or else for the whole machine. At the end, report the crypto libraries that could not be counted.\v"
 		"Examples:\n"
 		"  paicrypt attach -- perf stat -e pai_crypto/SHA256/u -- openssl dgst file\n"
 		"  paicrypt attach -a -- perf record -a -e pai_crypto/MD5/u -c 1 sleep 60\n"

@@ -14,7 +14,7 @@ enum list { FINDINGS, EXCEPTED, GONE };
 static const char *const notes[] = {
 	"What did not run during the watch is not listed, and neither is a handshake that failed.",
 	"A plain digest may be a harmless checksum: only its program's owner can tell.",
-	"Key sizes and purposes are known for libcrypto; in the kernel, only public keys' sizes.",
+	"Key sizes and purposes are known for libraries; in the kernel, only public keys' sizes.",
 };
 
 static char *handshake_text(const struct usage *sum)

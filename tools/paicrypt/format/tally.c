@@ -11,7 +11,7 @@ void tally_print_crypto(FILE *out, const struct group *machine)
 
 	fprintf(out, "Crypto: %llu operations, %s%s\n", machine->sum.ops,
 		human_bytes(bytes, machine->sum.bytes),
-		tally.fed ? "" : " (kernel only; --user adds libcrypto)");
+		tally.fed ? "" : " (kernel only; --user adds libraries)");
 }
 
 void json_add_work(struct json_object *object, struct group *work)

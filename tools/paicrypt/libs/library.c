@@ -49,7 +49,7 @@ const char *protocol_by_path(const char *path)
 		const struct library *library = *each;
 
 		if (library->protocol &&
-		    !fnmatch(library->programs ?: library->soname, basename(path), FNM_EXTMATCH))
+		    !fnmatch(library->soname, basename(path), 0))
 			return library->protocol;
 	}
 	return NULL;

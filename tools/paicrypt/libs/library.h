@@ -40,7 +40,6 @@ struct finding {
  * @soname: a shell pattern for its SONAME, or NULL
  * @recognize: tells a file that has it, among those of that SONAME if there is one; or NULL
  * @protocol: what it speaks, if handshakes are all that it has, such as "TLS"; or NULL
- * @programs: an extended pattern for the file names of programs that speak that; or NULL
  * @installed: a pattern, with braces, for the system's own copies; or NULL
  * @plugins: a pattern, with braces, for those that come with a copy, from its folder; or NULL
  * @mark: bytes in the first 4 KiB of a program that has it built in; or NULL
@@ -53,7 +52,7 @@ struct library {
 	const char *name;
 	const char *soname;
 	bool (*recognize)(struct image *image);
-	const char *protocol, *programs;
+	const char *protocol;
 	const char *installed;
 	const char *plugins;
 	const char *mark;
