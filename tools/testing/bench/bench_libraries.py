@@ -23,11 +23,14 @@ CASES = {
     "Nettle: a digest": ("nettle-work repeat N", "libnettle.so.8", ["nettle_sha256_digest"]),
     "libgcrypt: a digest": ("gcrypt-work repeat N", "libgcrypt.so.20", ["gcry_md_hash_buffer"]),
     "NSS: a digest": ("nss-work repeat N", "libnss3.so", ["PK11_HashBuf"]),
-    "libxcrypt: a DES hash": ("xcrypt-work N ab", "libcrypt.so.1", ["crypt_r"]),
-    "MIT Kerberos: a message": ("kerberos-work repeat:N", "libk5crypto.so.3", ["krb5_k_encrypt"]),
-    "libsodium: a digest": ("sodium-work repeat N", "libsodium.so.23", ["crypto_generichash"]),
+    "libxcrypt: an NT hash":
+        ("xcrypt-work N $3$", "libcrypt.so.1", ["crypt_r", "crypt_rn", "crypt_ra"]),
+    "MIT Kerberos: a message":
+        ("kerberos-work type:17 repeat:N", "libk5crypto.so.3", ["krb5_k_encrypt"]),
+    "libsodium: a digest":
+        ("sodium-work repeat N", "libsodium.so.23", ["crypto_generichash_blake2b"]),
     "Argon2: a hash": ("argon2-work repeat N", "libargon2.so.1", ["argon2_ctx"]),
-    "libmd: a digest": ("md-work repeat N", "libmd.so.0", ["MD5Update", "MD5Final"]),
+    "libmd: a digest": ("md-work repeat N", "libmd.so.0", ["MD5Final"]),
     "BoringSSL: a digest":
         ("boringssl-work repeat N", "android/libcrypto.so.0", ["SHA256_Update", "SHA256_Final"]),
 }
