@@ -158,8 +158,8 @@ def test_planted_weaknesses_are_found_and_nothing_else(tmp_path, cgroup):
     assert table.returncode == 3 and len(table.stdout.splitlines()) <= 24
     assert evidence(report, "short-key", "legacy-go", "key_bits") == {1024}
     assert evidence(report, "weak-key-exchange", "ssh", "group") == {OLD_EXCHANGE}
-    assert [(row["kdf"], user["unit"]) for row in report["kdfs"] for user in row["users"]
-            if "crypt" in row["kdf"]] == [("yescrypt", "ssh.service")]
+    assert {(row["kdf"], user["unit"]) for row in report["kdfs"] for user in row["users"]
+            if "crypt" in row["kdf"]} == {("yescrypt", "ssh.service")}
     assert {user["unit"] for row in report["algorithms"] for user in row["users"]
             if (user["library"] or "").startswith(("GnuTLS", "libgcrypt"))} == {"backup.service"}
     for rule, ports in (("short-key", {SHORT_KEY}), ("weak-certificate", {SHA1}),

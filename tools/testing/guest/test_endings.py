@@ -11,6 +11,7 @@ import pytest
 import fleet
 import kernels
 import pai
+from events import Event
 from fleet import MD5
 from tally import needs_kfuncs, watching
 
@@ -95,13 +96,19 @@ def test_letter_case_does_not_follow_the_locale(tmp_path):
 
 
 def test_a_log_of_callers_that_overflows_is_a_gap(kwork):
+    def gaps():
+        report = json.loads(pai.run([
+            "paicrypt", "inventory", "-k", "--json", "--", "taskset", "-c", "0", "sh", "-c",
+            "kill -STOP $PPID; until grep -q stopped /proc/$PPID/status; do :; done; "
+            f"echo hash md5 40000 1 task >{pai.KWORK}; kill -CONT $PPID"]).stdout)
+        assert report["algorithms"][0]["operations"] == 40000
+        return unexpected(report)
+
     kwork("md5", requests=0)
-    report = json.loads(pai.run([
-        "paicrypt", "inventory", "-k", "--json", "--", "taskset", "-c", "0", "sh", "-c",
-        "kill -STOP $PPID; until grep -q stopped /proc/$PPID/status; do :; done; "
-        f"echo hash md5 40000 1 task >{pai.KWORK}; kill -CONT $PPID"]).stdout)
-    assert report["algorithms"][0]["operations"] == 40000
-    assert unexpected(report) == [("lost", "callers")]
+    assert gaps() == []
+    # Beside a sampler that needs every call, the log gets the repeats too.
+    with Event("SHA512", pid=-1, cpu=0, period=1000):
+        assert gaps() == [("lost", "callers")]
 
 
 # One task binds without pause, and another keeps preempting it to do the same.

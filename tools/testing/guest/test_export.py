@@ -57,7 +57,7 @@ def test_counts_by_algorithm_half_and_cgroup(tmp_path, cgroup):
     assert metric(path, "bytes_total", half="kernel", **md5) == [700]
     assert metric(path, "cgroup_operations_total", half="kernel", cgroup="/web", **md5) == [7]
     assert metric(path, "cgroup_bytes_total", half="user", cgroup="/web/db", **md5) == [1000]
-    assert metric(path, "lost_total") == [0, 0, 0, 0]
+    assert metric(path, "lost_total") == [0] * 5
     assert len(metric(path, "source_covered")) == \
         len((pai.PMU / "sources").read_text().splitlines())
 

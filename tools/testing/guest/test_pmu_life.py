@@ -55,7 +55,7 @@ def test_sysfs_has_every_counter_under_its_number():
                         (pai.TOP / "include/pai_crypto_counters.h").read_text(), re.M)
     wanted = {name: 0x1000 + int(number) for number, name in listed}
     wanted.update(CRYPTO_ALL=0x1000, CRYPTO_MISSED=0x2000, CRYPTO_MISSED_SAMPLES=0x2001,
-                  CRYPTO_LOG=0x2002)
+                  CRYPTO_LOG=0x2002, CRYPTO_CAUSES=0x2003)
     assert {path.name: path.read_text() for path in (pai.PMU / "events").iterdir()} == {
         name: f"event={number:#06x}\n" for name, number in wanted.items()}
     assert len(set(wanted.values())) == len(wanted)
@@ -64,7 +64,8 @@ def test_sysfs_has_every_counter_under_its_number():
 def test_sysfs_has_the_format():
     assert {path.name: path.read_text() for path in (pai.PMU / "format").iterdir()} == dict(
         event="config:0-63\n", bytes="config1:0\n", mode="config1:1-2\n",
-        bystander="config1:3\n", interval="config1:32-63\n", timer="config2:0-15\n")
+        bystander="config1:3\n", distinct="config1:4\n", caused="config1:5\n",
+        direct="config1:6\n", interval="config1:32-63\n", timer="config2:0-15\n")
 
 
 @pytest.mark.parametrize("case", REFUSALS)
