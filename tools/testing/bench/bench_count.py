@@ -4,6 +4,7 @@ import contextlib
 import functools
 import os
 import re
+import socket
 import time
 from pathlib import Path
 
@@ -116,12 +117,18 @@ def accelerated():
 
 def socket_cost():
     """The same for SHA-256 through AF_ALG."""
-    def run(requests):
+    def run():
         start = time.perf_counter_ns()
-        pai.run(["alg-work", "hash", "sha256", str(requests), "64"])
+        for _ in range(REQUESTS):
+            request.send(message)
+            request.recv(32)
         return time.perf_counter_ns() - start
 
-    return min(run(REQUESTS) - run(0) for _ in range(3)) / REQUESTS
+    message = bytes(64)
+    with socket.socket(socket.AF_ALG, socket.SOCK_SEQPACKET) as algorithm:
+        algorithm.bind(("hash", "sha256"))
+        with algorithm.accept()[0] as request:
+            return min(run() for _ in range(3)) / REQUESTS
 
 
 @contextlib.contextmanager
@@ -133,7 +140,7 @@ def tool(arguments):
 def others():
     """bpftrace on the one function that the request enters by, with each kind of probe."""
     aes, ghash = portable("aes"), portable("ghash")
-    pai.run("modprobe algif_hash")
+    pai.run("modprobe -a algif_hash sha256_ssse3")
     for algorithm, kind, counter, hook, peer, target in (
             ("xts(aes)", "encrypt", "AES_XTS_ENC", "skcipher_encrypt", "fentry", 0.5),
             ("gcm(aes)", "seal", "AES_GCM_ENC", "aead_encrypt", "fentry", 0.5),
