@@ -46,8 +46,7 @@ def io_stat(cgroup, device):
     return int(line[1]) // 512, int(line[2]) // 512
 
 
-@pytest.mark.core
-@pytest.mark.parametrize("on", ["", "io memory"])
+@pytest.mark.parametrize("on", [pytest.param("", marks=pytest.mark.core), "io memory"])
 def test_dm_crypt_in_every_mode(tmp_path, tenants, on):
     for flags in "", "no_read_workqueue no_write_workqueue":
         with controllers(on), volume(tmp_path, "vault", flags=flags) as device:

@@ -87,6 +87,7 @@ def test_older_records_count_the_same_accelerated_or_not(cipher):
 
 @kernels.needs("IP")
 @TOOLS
+@pytest.mark.slow
 def test_wget_from_a_sound_server_raises_no_alarm():
     with services.nginx(1) as server:
         report = libraries.inventory(

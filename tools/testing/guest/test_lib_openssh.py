@@ -130,6 +130,7 @@ def packets(log):
             for way, more in (("send", 0), ("receive", 1 + log.count("rcvd adjust")))]
 
 
+@pytest.mark.slow
 def test_default_logins_by_key_and_by_password(home):
     secret = pai.run(f"openssl passwd -6 {services.PASSWORD}").stdout.strip()
     (home / "shadow").write_text(f"root:{secret}:20000::::::\n")

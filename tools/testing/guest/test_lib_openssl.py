@@ -48,6 +48,7 @@ def test_a_static_copy_counts_the_calls_of_its_own_program():
     assert (report["lost"], report["uncovered"]) == (0, [])
 
 
+@pytest.mark.slow
 def test_a_static_copy_has_callers_and_handshakes():
     report = libraries.inventory(
         f"{STATIC} one-shot MD5 3 100 >/dev/null && "
@@ -88,6 +89,7 @@ def test_a_build_that_does_not_check_out_is_a_gap(tmp_path):
             for gap in unexpected(report)] == [True]
 
 
+@pytest.mark.slow
 def test_a_copy_with_a_wheel_s_name_counts(tmp_path):
     """A wheel's builder renames each library, and the references to it."""
     for file in SYSTEM / LIBCRYPTO, SYSTEM / "libssl.so.3", Path(shutil.which("ssl-work")):

@@ -129,6 +129,7 @@ def test_a_command_means_its_tree_and_gives_its_status():
             assert (tool.returncode, descendants.read()) == (3, total)
 
 
+@pytest.mark.slow
 def test_feeds_come_and_go_and_never_count_twice(cgroup):
     inner = cgroup("fed") / "inner"
     cgroup("fed/inner")

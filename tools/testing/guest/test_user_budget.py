@@ -133,6 +133,7 @@ def test_the_exact_one_of_two_feeds_wins(feeds):
     assert (counts["SHA256"], estimates) == (10000, [])
 
 
+@pytest.mark.slow
 def test_an_exact_feed_puts_lifted_probes_back_and_only_while_it_lasts():
     def flood():
         return worker.count("digest SHA256 8000 64").get("SHA256", [0])[0]

@@ -150,6 +150,7 @@ def test_handshakes_without_a_socket(directory, tmp_path):
 
 
 @kernels.needs("IP")
+@pytest.mark.slow
 def test_peers_are_bounded_and_resumptions_are_told_apart(tmp_path):
     services.certify(tmp_path, "own")
     server, client = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), ssl._create_unverified_context()

@@ -66,6 +66,7 @@ def test_openssl_speed_with_jobs_that_wait_for_the_kernel():
         assert without_figures(outcome(speed)) == expected
 
 
+@pytest.mark.slow
 def test_git_hashes_the_library_as_it_is(tmp_path):
     fleet.need("git")
     expected = alone(f"git hash-object {LIBRARY}", cwd=tmp_path)

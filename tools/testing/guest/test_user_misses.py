@@ -60,6 +60,7 @@ def test_a_command_waits_for_a_library_that_it_opens_later(tmp_path):
     assert users(report, "MD5") == {"python3": 7} and named(report, "--lib") == []
 
 
+@pytest.mark.slow
 def test_the_exporter_counts_short_commands_or_their_loss(tmp_path):
     command = short_commands(tmp_path)
     with fleet.watching(f"export -o {tmp_path}/metrics"):
@@ -91,6 +92,7 @@ def test_an_upgrade_within_a_command():
     assert users(report, "MD5") == {"ssl-work": 110} and report["complete"]
 
 
+@pytest.mark.slow
 def test_an_upgrade_beside_the_exporter(tmp_path):
     with upgrade() as replace, fleet.watching(f"export -o {tmp_path}/metrics"):
         pai.run(around(replace))

@@ -30,6 +30,7 @@ def statuses(server):
     return re.findall(r'" (\d{3}) ', (server.directory / "access.log").read_text())
 
 
+@pytest.mark.slow
 def test_nginx_with_curl(tmp_path):
     fleet.need("nginx", "curl")
     with services.nginx() as server:

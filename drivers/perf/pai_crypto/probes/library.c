@@ -168,20 +168,13 @@ static void search_again(void)
 	rcu_read_unlock();
 }
 
-/**
- * pai_library_retire() - take a library's probes away, and let go of its file
- * @library: in the table, or retired already
- *
- * Context: Under pai_control_lock.
- */
-void pai_library_retire(struct pai_library *library)
+/* Takes it out of the table, and its probes away, and puts it in front of @others. */
+static struct pai_library *withdraw(struct pai_library *library, struct pai_library *others)
 {
 	struct inode *inode = library->inode;
 	bool mapped;
 
 	lockdep_assert_held(&pai_control_lock);
-	if (library->retired)
-		return;
 	WRITE_ONCE(library->changed, true);
 	hash_del_rcu(&library->node);
 	nr_libraries--;
@@ -196,18 +189,44 @@ void pai_library_retire(struct pai_library *library)
 	/* The core can fail to let go of a probe only while some process maps the file. */
 	if (mapped || library->was_swept)
 		pai_remains_add(inode, &library->rules);
-	/* Wait for the handlers, and for those who found it in the table. */
+	library->next_withdrawn = others;
+	return library;
+}
+
+/* Lets go of their files, after one wait for all. Under pai_control_lock since withdraw(). */
+static void let_go(struct pai_library *withdrawn)
+{
+	struct pai_library *library;
+
+	if (!withdrawn)
+		return;
+	/* Wait for the handlers, and for those who found one in the table. */
 	pai_uprobes_sync();
 	synchronize_rcu();
-	if (mapping_mapped(inode->i_mapping))
-		search_again();
-	drop_pages(library);
-	/* The mark keeps the inode, and makes an unmount wait, until after this. */
-	iput(inode);
-	/* Whoever sees this need not wait for us. */
-	smp_store_release(&library->retired, true);
-	fsnotify_destroy_mark(&library->mark, group);
-	fsnotify_put_mark(&library->mark);
+	while ((library = withdrawn)) {
+		withdrawn = library->next_withdrawn;
+		if (mapping_mapped(library->inode->i_mapping))
+			search_again();
+		drop_pages(library);
+		/* The mark keeps the inode, and makes an unmount wait, until after this. */
+		iput(library->inode);
+		/* Whoever sees this need not wait for us. */
+		smp_store_release(&library->retired, true);
+		fsnotify_destroy_mark(&library->mark, group);
+		fsnotify_put_mark(&library->mark);
+	}
+}
+
+/**
+ * pai_library_retire() - take a library's probes away, and let go of its file
+ * @library: in the table, or retired already
+ *
+ * Context: Under pai_control_lock.
+ */
+void pai_library_retire(struct pai_library *library)
+{
+	if (!library->retired)
+		let_go(withdraw(library, NULL));
 }
 
 static int retire(void *library)
@@ -485,13 +504,14 @@ bool pai_libraries_due(void)
 /* Retires those that have changed or are long unused, and all once there is no feed. */
 void pai_libraries_tidy(void)
 {
-	struct pai_library *library;
+	struct pai_library *library, *withdrawn = NULL;
 	struct hlist_node *next;
 	int bucket;
 
 	hash_for_each_safe(libraries, bucket, next, library, node)
 		if (!pai_feeds.all || is_due(library))
-			pai_library_retire(library);
+			withdrawn = withdraw(library, withdrawn);
+	let_go(withdrawn);
 }
 
 int __init pai_libraries_init(void)

@@ -36,6 +36,7 @@ struct pai_probe {
  * struct pai_library - one version of one file, for all feeds
  * @mark: tells of writes, deletion and unmounting; its references are the library's
  * @node: in the table, until it is retired
+ * @next_withdrawn: then, among those that are retired with it
  * @inode: beneath any overlay; a reference until it is retired
  * @id: never that of another library
  * @size: the file's, when it was added
@@ -56,6 +57,7 @@ struct pai_probe {
 struct pai_library {
 	struct fsnotify_mark mark;
 	struct hlist_node node;
+	struct pai_library *next_withdrawn;
 	struct inode *inode;
 	u64 id;
 	loff_t size;
