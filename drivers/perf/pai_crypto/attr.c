@@ -49,7 +49,8 @@ static int check_counter(const struct perf_event *event)
 	bool pushes = attr->config == PAI_CRYPTO_ALL && attr->sample_period;
 
 	if (attr->config1 & LOG_TERMS)
-		return refuse(-EINVAL, "the terms mode, interval and distinct are only for CRYPTO_LOG");
+		return refuse(-EINVAL,
+			      "the terms mode, interval and distinct are only for CRYPTO_LOG");
 	if (attr->config2 && !pushes)
 		return refuse(-EINVAL, "the term timer is for sampling CRYPTO_ALL or CRYPTO_LOG");
 	if (pushes && !(attr->sample_type & (PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW)))

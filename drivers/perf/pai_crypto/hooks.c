@@ -91,7 +91,8 @@ static noinline void dispatch(unsigned long ip, unsigned long site, u64 kind,
 static noinline void after_task_path(enum pai_entry entry, unsigned long site,
 				     struct ftrace_regs *fregs)
 {
-	if (in_task() || !pai_fast_path(1, site, pai_addr_cache_peek(&pai_sites, site), fregs, entry))
+	if (in_task() ||
+	    !pai_fast_path(1, site, pai_addr_cache_peek(&pai_sites, site), fregs, entry))
 		handle(entry_hook[entry], site, fregs);
 }
 
@@ -130,7 +131,8 @@ static __always_inline bool is_dull(unsigned long ip, struct ftrace_regs *fregs)
 	u64 inner = pai_addr_cache_peek(&hook_at, ip) / MAX_HOOKS;
 	struct ahash_request *req = pai_argument(fregs, 0);
 
-	return inner == INNER_SKIP || (inner == INNER_AHASH && pai_is_met(req->base.tfm->__crt_alg));
+	return inner == INNER_SKIP ||
+	       (inner == INNER_AHASH && pai_is_met(req->base.tfm->__crt_alg));
 }
 
 /*

@@ -111,7 +111,7 @@ static __always_inline bool pai_is_repeat(unsigned long context, unsigned long c
 
 static inline void pai_forget_repeats(void)
 {
-	memset(this_cpu_ptr(&pai_repeats), 0, sizeof(pai_repeats));
+	memset(this_cpu_ptr(&pai_repeats[0]), 0, sizeof(pai_repeats));
 }
 
 struct pai_sampler *pai_sampler_create(struct perf_event *event,

@@ -33,7 +33,7 @@ static const struct shared {
 	{ TAKES_CPUS, { "cpu", 'C', "LIST", 0, "Only these CPUs, such as 0,2-3" } },
 	{ TAKES_ALGORITHM, { "algorithm", KEY_ALGORITHM, "NAMES", 0,
 			     "Only these algorithms, such as md5,sha-1,'xts(aes)',rsa" } },
-	{ TAKES_USER, { "user", 'u', NULL, 0, "Count what programs do in crypto libraries, or fail" } },
+	{ TAKES_USER, { "user", 'u', NULL, 0, "Count the crypto libraries too, or fail" } },
 	{ TAKES_KERNEL_ONLY, { "kernel-only", 'k', NULL, 0, "Leave crypto libraries alone" } },
 	{ TAKES_USER, { "lib", KEY_LIB, "PATH", 0,
 			"Probe this library before any process maps it; may be repeated" } },

@@ -42,7 +42,7 @@ static const struct metric {
 	{ "cgroup_caused_bytes_total", "caused_bytes",
 	  "Bytes that the cgroup itself caused to be processed, wherever that ran.", true },
 	{ "cgroup_crypto_seconds_total", "crypto_time_ns",
-	  "CPU time of the crypto that the cgroup caused in disks, files and tunnels.", true, true },
+	  "CPU time of what the cgroup caused in disks, files and tunnels.", true, true },
 };
 
 static void begin(FILE *out, const char *name, const char *help)

@@ -302,7 +302,7 @@ static bool add_named(struct feed *feed, bool strict)
 static void probe_ahead(struct feed *feed)
 {
 	add_named(feed, false);
-	/* A command waits for what it maps. Programs are large, and only a report needs them all. */
+	/* A command waits for what it maps. Programs are large, and only reports need them all. */
 	if (!feed->scope.tree)
 		ahead_installed(add_installed, feed);
 	if (!feed->scope.tree && !feed->scope.pid && options.details)

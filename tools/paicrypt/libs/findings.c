@@ -15,7 +15,8 @@
 
 /* An answer: this, and then the rules' arrays in the same order. An empty text is none. */
 struct packed {
-	char library[PAI_CRYPTO_NAME_SIZE], reason[TEXT_SIZE], caveat[TEXT_SIZE], present[TEXT_SIZE];
+	char library[PAI_CRYPTO_NAME_SIZE], reason[TEXT_SIZE], caveat[TEXT_SIZE];
+	char present[TEXT_SIZE];
 	char shunned[PAI_CRYPTO_NAME_SIZE];
 	__u32 probed, code_start, code_size, padding;
 	__u32 nr_probes, nr_steps, nr_frames, nr_values;

@@ -133,7 +133,7 @@ def socket_cost():
 
 @contextlib.contextmanager
 def tool(arguments):
-    with loaded(), ruler.watching(f"paicrypt {arguments} --kernel-only -o /tmp/out -- {ruler.READY}"):
+    with loaded(), ruler.watching(f"paicrypt {arguments} -k -o /tmp/out -- {ruler.READY}"):
         yield
 
 
@@ -149,13 +149,12 @@ def others():
             (f"gcm_base(ctr({aes}),{ghash})", "seal", "AES_GCM_ENC", "aead_encrypt", "kprobe", 1.5),
             ("hmac(sha256)", "hash", "HMAC_SHA256", "shash_digest", "kprobe", 1.5)):
         measure = functools.partial(request_cost, algorithm, kind) if kind else socket_cost
-        module = "aead" if "aead" in hook and Path("/sys/module/aead/refcnt").exists() else "vmlinux"
         added = compare(f"A 64-byte request to {algorithm}", measure, {
             "counting": counting(counter),
             "paicrypt inventory": tool("inventory -a"),
             "paicrypt export": tool("export"),
             "bpftrace count(), fentry":
-                bpftrace(f"fentry:{module}:crypto_{hook} {{ @ = count(); }}"),
+                bpftrace(f"fentry:crypto_{hook} {{ @ = count(); }}"),
             "bpftrace count(), kprobe": bpftrace(f"kprobe:crypto_{hook} {{ @ = count(); }}"),
         })
         ratio(added, "counting", f"bpftrace count(), {peer}", f"at most {target}")

@@ -79,7 +79,7 @@ def prepare(directory, cluster):
 
 @contextlib.contextmanager
 def servers(directory, cluster, unit):
-    sshd = [shutil.which("sshd"), "-De", "-f", "/dev/null", "-h", directory / "host", "-p", str(SSH),
+    sshd = [shutil.which("sshd"), "-De", "-f", "/dev/null", "-h", directory / "host", f"-p{SSH}",
             "-oListenAddress=127.0.0.1", f"-oAuthorizedKeysFile={directory}/user.pub",
             "-oStrictModes=no", "-oPidFile=none", "-oUsePAM=yes",
             f"-oKexAlgorithms=+{OLD_EXCHANGE}"]

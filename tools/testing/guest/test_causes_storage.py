@@ -73,7 +73,8 @@ def test_io_that_was_throttled_keeps_its_cgroup(tmp_path, tenants):
     with controllers("io"), volume(tmp_path, "vault") as device, ledger() as rows:
         number = os.stat(device).st_rdev
         (tenants[0] / "io.max").write_text(f"{os.major(number)}:{os.minor(number)} wiops=10")
-        pai.run(pai.in_cgroup(tenants[0], f"dd if=/dev/zero of={device} bs=4k count=9 oflag=direct"))
+        pai.run(pai.in_cgroup(tenants[0],
+                              f"dd if=/dev/zero of={device} bs=4k count=9 oflag=direct"))
     assert rows.work("cgroup") == {("writer", "AES_XTS_ENC"): 72}
     assert any(not row.pid for row in rows)
 
@@ -81,7 +82,8 @@ def test_io_that_was_throttled_keeps_its_cgroup(tmp_path, tenants):
 def test_a_file_that_two_have_dirtied_is_nobodys_without_controllers(tmp_path, tenants):
     with controllers(""), volume(tmp_path, "vault") as device, ledger() as rows, open(device):
         for place, tenant in enumerate(tenants):
-            pai.run(pai.in_cgroup(tenant, f"dd if=/dev/zero of={device} bs=4k count=1 seek={place}"))
+            pai.run(pai.in_cgroup(tenant,
+                                  f"dd if=/dev/zero of={device} bs=4k count=1 seek={place}"))
         Path("/proc/sysrq-trigger").write_text("s")
         fleet.until(lambda: sectors(device)[1] == 16, "writeback")
     assert rows.work("cgroup") == {(None, "AES_XTS_ENC"): 16}

@@ -189,7 +189,7 @@ static void add_to_each(struct hlist_head *list, const struct pai_span *span,
 			atomic64_add(amount, &event->child_count);
 		else
 			local64_add(amount, &event->count);
-		/* perf throws away the count of an event that has not run, so give it a nanosecond. */
+		/* perf discards the count of an event that has not run: give it a nanosecond. */
 		atomic64_inc(&leader->child_total_time_enabled);
 		atomic64_inc(&leader->child_total_time_running);
 	}

@@ -27,7 +27,9 @@ bool pai_owner_of_current(struct pai_owner *owner)
 /* A controller gives the root for whatever it does not control, so that says nothing. */
 struct cgroup *pai_cgroup_of(const struct cgroup_subsys_state *css)
 {
-	return css && css->cgroup->level && css->cgroup->root == &cgrp_dfl_root ? css->cgroup : NULL;
+	struct cgroup *cgroup = css ? css->cgroup : NULL;
+
+	return cgroup && cgroup->level && cgroup->root == &cgrp_dfl_root ? cgroup : NULL;
 }
 
 /* Whether @owner is known, and in or below @cgroup. It is a loss if the path cannot tell. */

@@ -110,7 +110,7 @@ static void hook(struct pai_path *path)
 		int err = filter_point(point, true);
 
 		if (err && !point->optional) {
-			pr_err_ratelimited("cannot follow the causes of %s: no hook on %s, error %d\n",
+			pr_err_ratelimited("cannot follow the causes of %s: %s gave error %d\n",
 					   path->name, point->name, err);
 			unhook(path);
 			path->failed = true;

@@ -56,7 +56,8 @@ struct pai_path {
 	  .module = IS_MODULE(option) ? module_name : NULL, .points = list, __VA_ARGS__ }
 
 #define PAI_POINT(function, handler_fn, kind, ...) \
-	{ .name = #function, .handler = handler_fn, .subsystem = PAI_CRYPTO_FOR_##kind, __VA_ARGS__ }
+	{ .name = #function, .handler = handler_fn, .subsystem = PAI_CRYPTO_FOR_##kind, \
+	  __VA_ARGS__ }
 
 #define pai_point_argument(fregs, n) ((void *)ftrace_regs_get_argument(fregs, n))
 

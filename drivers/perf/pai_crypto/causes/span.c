@@ -305,5 +305,5 @@ void pai_spans_down(void)
 			WRITE_ONCE(per_cpu(pai_spans[level].site, cpu), 0);
 	synchronize_rcu_expedited();
 	for_each_possible_cpu(cpu)
-		memset(per_cpu_ptr(&pai_spans, cpu), 0, sizeof(pai_spans));
+		memset(per_cpu_ptr(&pai_spans[0], cpu), 0, sizeof(pai_spans));
 }

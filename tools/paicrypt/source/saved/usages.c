@@ -236,8 +236,8 @@ static void take_request(struct json_object *row, const struct usage *common)
 
 static void take_device(struct json_object *row, const struct usage *common)
 {
-	struct usage usage = with(*common, row,
-				  "host device node netns layer driver acceleration " DEVICE_AMOUNTS);
+	struct usage usage = with(*common, row, "host device node netns layer driver acceleration "
+				  DEVICE_AMOUNTS);
 	int counter = counter_by_name(need_text(row, "algorithm"));
 
 	usage.counter = counter > 0 ? counter : 0;

@@ -167,7 +167,8 @@ static bool settle(struct cgroups_node *node)
 	for_each_part(part, node->caused) {
 		struct usage owed = {
 			.counter = part->sum.counter, .context = PAI_CRYPTO_CTX_TASK,
-			.ops = -MIN((__s64)part->sum.ops, 0), .bytes = -MIN((__s64)part->sum.bytes, 0),
+			.ops = -MIN((__s64)part->sum.ops, 0),
+			.bytes = -MIN((__s64)part->sum.bytes, 0),
 		};
 
 		sound &= !owed.ops && !owed.bytes;
