@@ -62,7 +62,9 @@ def instantiate(name, kind, driver=None):
         # request for it fails.
         template, parts = algorithms.split(name)
         made = (algorithms.split(algorithm.driver) for algorithm in algorithms.offered())
-        if len(parts) < 2 or not any(head == template and driver in inner for head, inner in made):
+        # So does a synchronous HMAC where that has a driver name of its own.
+        heads = [template] * (len(parts) > 1) + [f"{template}-shash"]
+        if not any(head in heads and driver in inner for head, inner in made):
             return error.strerror
 
 
