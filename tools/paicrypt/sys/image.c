@@ -20,7 +20,7 @@
 #endif
 
 /* Node's .rodata has about 40 MiB. */
-#define MAX_LOADED	(128 << 20)
+#define MAX_LOADED	(512 << 20)
 #define MAX_SEARCHED	(256 << 20)
 #define MAX_SYMBOL	128
 #define MAX_SECTIONS	1024

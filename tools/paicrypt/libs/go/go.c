@@ -100,7 +100,7 @@ static bool has_default(struct image *image, const char *setting)
 		    is_a_default(&data, &texts, texts.header.sh_addr + (at - texts.bytes)))
 			return true;
 	}
-	return !texts.size;
+	return false;
 }
 
 static bool has_backend(const struct go *go)
@@ -117,6 +117,8 @@ static const char *read_program(struct go *go, struct image *image)
 		return "it is built for another architecture";
 	if (go->version < OLDEST)
 		return "it is older than Go 1.19, or hides its version";
+	if (!image_section(image, ".rodata").size)
+		return "its constants cannot be read, or take over 512 MiB";
 	if (go->version >= FIRST_FIPS &&
 	    (has_default(image, FIPS_ON) || has_default(image, FIPS_DEBUG)))
 		return "left alone: it is built to verify its own code, in FIPS mode";
