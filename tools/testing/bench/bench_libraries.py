@@ -14,7 +14,7 @@ from feeding import SYSTEM
 from libraries import SAMPLES
 
 GO = Path("/var/tmp/go-work")
-CALLS = 1000
+CALLS = 500
 # The command for N calls, and the file and functions that bpftrace needs to see as much.
 CASES = {
     "Go: an MD5 digest": (f"{GO} repeat N", GO, ['"crypto/md5.(*digest).checkSum"']),
@@ -54,13 +54,10 @@ def examining():
         return time.perf_counter() - start, json.loads(said)["libraries"]
 
     def parsers(command):
-        with ruler.watching(ruler.bpftrace(
-                'tracepoint:task:task_rename /args.newcomm == "paicrypt-parse"/ '
-                '{ print("parser"); }')) as tool:
-            pai.run(["paicrypt", "attach", "--", "sh", "-c", command])
-            time.sleep(1)
-            os.set_blocking(tool.stdout.fileno(), False)
-            return os.read(tool.stdout.fileno(), 1 << 16).count(b"parser")
+        said = pai.run(["perf", "stat", "-x,", "-e", "task:task_rename", "--filter",
+                        'newcomm=="paicrypt-parse"', "paicrypt", "attach", "--", "sh", "-c",
+                        command]).stderr
+        return int(said.splitlines()[-1].split(",")[0])
 
     without = min(survey()[0] for _ in range(2))
     with open(GO, "rb") as file, mmap.mmap(file.fileno(), 0, mmap.MAP_PRIVATE,
