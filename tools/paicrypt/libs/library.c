@@ -36,10 +36,12 @@ static const struct library *library_of(struct image *image, bool readable)
 		if (readable && has_soname(*library, image->soname) && (*library)->recognize &&
 		    (*library)->recognize(image))
 			return *library;
-	for_each_library(library)
-		if (readable && !named && !(*library)->soname && is_wanted(*library) &&
-		    (*library)->recognize(image))
-			return *library;
+	/* One with a mark is told at once, where the others would search all the constants. */
+	for (int marked = 1; readable && !named && marked >= 0; marked--)
+		for_each_library(library)
+			if (!(*library)->soname && !!(*library)->mark == marked &&
+			    is_wanted(*library) && (*library)->recognize(image))
+				return *library;
 	return named;
 }
 

@@ -4,6 +4,7 @@ import json
 import mmap
 import os
 import shutil
+import subprocess
 import time
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from feeding import SYSTEM
 from libraries import SAMPLES
 
 GO = Path("/var/tmp/go-work")
-CALLS = 500
+CALLS = 1000
 # The command for N calls, and the file and functions that bpftrace needs to see as much.
 CASES = {
     "Go: an MD5 digest": (f"{GO} repeat N", GO, ['"crypto/md5.(*digest).checkSum"']),
@@ -40,7 +41,9 @@ def cost(command):
     """Of one call, less the program's start."""
     def run(calls):
         start = time.perf_counter_ns()
-        pai.run(command.replace("N", str(calls)).split())
+        # With a timeout, Python would poll for the end.
+        subprocess.run(command.replace("N", str(calls)).split(), stdout=subprocess.DEVNULL,
+                       check=True)
         return time.perf_counter_ns() - start
 
     return (min(run(2 * CALLS) for _ in range(2)) - min(run(CALLS) for _ in range(2))) / CALLS

@@ -115,9 +115,9 @@ def test_handshakes(build, tmp_path):
         {"X25519MLKEM768", "secp384r1"} if since(build, 24) else {"x25519"})
 
 
-@pytest.mark.parametrize("build", ["1.24", pytest.param("cgo", marks=[SLOW, TOOLS]),
+@pytest.mark.parametrize("build", [pytest.param("1.24", marks=pytest.mark.core),
+                                   pytest.param("cgo", marks=[SLOW, TOOLS]),
                                    pytest.param("1.27", marks=[SLOW, TOOLS])])
-@pytest.mark.core
 def test_a_program_that_verifies_its_code_is_left_alone(build):
     command = f"{program(build)} repeat 5"
     verifying = [f"GODEBUG=x=1,fips140={mode} {command}" for mode in ("on", "debug")]
