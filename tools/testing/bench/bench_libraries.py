@@ -4,7 +4,6 @@ import json
 import mmap
 import os
 import shutil
-import subprocess
 import time
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from feeding import SYSTEM
 from libraries import SAMPLES
 
 GO = Path("/var/tmp/go-work")
-CALLS = 1000
+CALLS = 10000
 # The command for N calls, and the file and functions that bpftrace needs to see as much.
 CASES = {
     "Go: an MD5 digest": (f"{GO} repeat N", GO, ['"crypto/md5.(*digest).checkSum"']),
@@ -38,15 +37,18 @@ CASES = {
 
 
 def cost(command):
-    """Of one call, less the program's start."""
+    """The CPU time of one call, less the program's start. Waiting for a file would blur a clock."""
     def run(calls):
-        start = time.perf_counter_ns()
-        # With a timeout, Python would poll for the end.
-        subprocess.run(command.replace("N", str(calls)).split(), stdout=subprocess.DEVNULL,
-                       check=True)
-        return time.perf_counter_ns() - start
+        words = command.replace("N", str(calls)).split()
+        quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+        _, status, usage = os.wait4(os.posix_spawnp(words[0], words, os.environ,
+                                                    file_actions=quiet), 0)
+        assert status == 0, command
+        return 1e9 * (usage.ru_utime + usage.ru_stime)
 
-    return (min(run(2 * CALLS) for _ in range(2)) - min(run(CALLS) for _ in range(2))) / CALLS
+    calls = CALLS // 10 if "argon2" in command else CALLS
+    few = min(run(10) for _ in range(2))
+    return (run(10 + calls) - few) / calls
 
 
 def examining():
@@ -74,6 +76,10 @@ def examining():
 
 
 shutil.copy(SAMPLES / "go-large/go-work", GO)
+for command, _, _ in CASES.values():
+    if not command.startswith("/"):
+        shutil.copy(shutil.which(command.split()[0]), GO.parent)
+os.environ["PATH"] = f"{GO.parent}:{os.environ['PATH']}"
 pai.insmod()
 examining()
 alone = {title: cost(case[0]) for title, case in CASES.items()}

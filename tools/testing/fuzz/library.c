@@ -10,6 +10,7 @@
  * Sources: tools/paicrypt/sys/sandbox.c tools/paicrypt/libs/flow.c tools/paicrypt/libs/effects-*.c
  * Sources: tools/paicrypt/libs/exports.c tools/paicrypt/libs/modulus.c
  * Sources: tools/paicrypt/libs/settings.c tools/paicrypt/libs/narrow.c tools/paicrypt/sys/pclntab.c
+ * Sources: tools/paicrypt/model/counters.c
  * Flags: -Ibuild/amd64/paicrypt
  * Libs: -ldw -lelf -lseccomp
  */
@@ -36,8 +37,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	assert(written == (ssize_t)size);
 	finding = library_examine(fd, "/lib/libcrypto.so.3");
 	assert(rules->nr_probes <= PAI_CRYPTO_MAX_PROBES);
-	/* Either it has probes, or there is a reason to give. */
-	assert(!finding.library || finding.reason || finding.caveat || rules->nr_probes);
+	/* Either it goes to the module, if only for its frames, or there is a reason to give. */
+	assert(!finding.library || finding.reason || finding.probed);
 	assert(rules->nr_frames <= PAI_CRYPTO_MAX_FRAMES);
 	for (size_t i = 1; i < rules->nr_frames; i++)
 		assert(rules->frames[i].offset > rules->frames[i - 1].offset);
