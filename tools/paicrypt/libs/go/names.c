@@ -75,8 +75,9 @@ bool go_matches(const char *pattern, const char *text)
 {
 	while (*pattern != *text || !matches_first(pattern, text)) {
 		pattern = strchr(pattern, ' ');
-		if (!pattern++)
+		if (!pattern)
 			return false;
+		pattern++;
 	}
 	return true;
 }
