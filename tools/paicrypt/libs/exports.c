@@ -19,20 +19,6 @@ void exports_add(struct plan *plan, struct finding *finding, const struct export
 	}
 }
 
-static bool is_relocated(struct image *image, const char *section, __u64 function)
-{
-	struct section relocations = image_section(image, section);
-	struct section symbols = image_section(image, ".dynsym");
-	GElf_Rela rela;
-	GElf_Sym symbol;
-
-	for (int i = 0; gelf_getrela(relocations.data, i, &rela); i++)
-		if (gelf_getsym(symbols.data, GELF_R_SYM(rela.r_info), &symbol) &&
-		    symbol.st_value == function)
-			return true;
-	return false;
-}
-
 /* A call through the linker's table is not followed: what can be interposed is not inlined. */
 bool exports_reach(struct plan *plan, const char *outer, const char *inner)
 {
@@ -45,8 +31,8 @@ bool exports_reach(struct plan *plan, const char *outer, const char *inner)
 	find_targets(plan, from, true, &targets);
 	find_targets(plan, from, false, &targets);
 	return targets_have(&targets, frames_function(plan_frames(plan), to)) ||
-	       is_relocated(plan->image, ".rela.plt", to) ||
-	       is_relocated(plan->image, ".rela.dyn", to);
+	       image_slot_of(plan->image, ".rela.plt", to) ||
+	       image_slot_of(plan->image, ".rela.dyn", to);
 }
 
 void exports_need_reach(struct plan *plan, struct finding *finding, const char *outer,

@@ -5,8 +5,6 @@
 
 #include "libs/library.h"
 
-#define INSTALLED(file)	"{,/usr,/usr/local}/{lib,lib64,lib/*-linux-gnu}/" file
-
 /* A password hash counts under no counter: the hashes in it are its own, and out of sight. */
 #define PASSWORD_HASH(...)	{ 0, PROBE(EVENT) | PROBE(STAYS) | RULE_HIDES, __VA_ARGS__ }
 

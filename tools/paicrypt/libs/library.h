@@ -60,6 +60,9 @@ struct library {
 	void (*examine)(struct image *image, struct plan *plan, struct finding *finding);
 };
 
+/* For @installed: a file in the system's folders of libraries. */
+#define INSTALLED(file)	"{,/usr,/usr/local}/{lib,lib64,lib/*-linux-gnu}/" file
+
 #define REGISTER_LIBRARY(variable)						\
 	static const struct library *const variable##_entry			\
 	__attribute__((used, section("paicrypt_libraries"))) = &(variable)

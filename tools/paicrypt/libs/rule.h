@@ -94,6 +94,12 @@ struct pair {
 	__u16 key, value;
 };
 
+/* Three pairs, for a cipher's NIDs. */
+#define KEY_SIZES(before, after, counter)	\
+	{ NID_##before##128##after, counter },	\
+	{ NID_##before##192##after, counter },	\
+	{ NID_##before##256##after, counter }
+
 /* Adds a probe, with its steps. */
 struct pai_crypto_probe *rules_add(struct rules *rules, const struct rule *rule,
 				   const void *layout);

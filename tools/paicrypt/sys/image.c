@@ -264,6 +264,20 @@ bool image_exports(struct image *image, __u64 address)
 	return false;
 }
 
+__u64 image_slot_of(struct image *image, const char *table, __u64 function)
+{
+	struct section relocations = image_section(image, table);
+	struct section symbols = image_section(image, ".dynsym");
+	GElf_Sym symbol;
+	GElf_Rela rela;
+
+	for (int i = 0; gelf_getrela(relocations.data, i, &rela); i++)
+		if (gelf_getsym(symbols.data, GELF_R_SYM(rela.r_info), &symbol) &&
+		    symbol.st_value == function)
+			return rela.r_offset;
+	return 0;
+}
+
 __u32 image_code_offset(const struct image *image, __u64 address)
 {
 	if (address - image->code.p_vaddr >= image->code.p_filesz)

@@ -74,6 +74,9 @@ __u64 image_any_symbol(struct image *image, const char *name);
 /* The same for the next exported symbol from *@index on that fits an extended shell pattern. */
 __u64 image_next_symbol(struct image *image, const char *pattern, int type, int *index);
 
+/* Where a table of relocations has the linker keep the address of @function; or 0. */
+__u64 image_slot_of(struct image *image, const char *table, __u64 function);
+
 /* Where in the file the code at @address is, or 0 if that is not code. */
 __u32 image_code_offset(const struct image *image, __u64 address);
 

@@ -14,11 +14,6 @@
 #define AWS_LC_AES_128_CBC_HMAC_SHA256	963
 #define AWS_LC_AES_256_CBC_HMAC_SHA256	964
 
-#define KEY_SIZES(before, after, counter)	\
-	{ NID_##before##128##after, counter },	\
-	{ NID_##before##192##after, counter },	\
-	{ NID_##before##256##after, counter }
-
 /* Ciphers go by their _ENC counter, until the direction is known. */
 static const struct pair ciphers[] = {
 	KEY_SIZES(aes_, _gcm, PAI_AES_GCM_ENC),

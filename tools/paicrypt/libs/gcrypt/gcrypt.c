@@ -125,7 +125,7 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 static const struct library gcrypt = {
 	.name = "libgcrypt",
 	.soname = "libgcrypt[.-]*",
-	.installed = "{,/usr,/usr/local}/{lib,lib64,lib/*-linux-gnu}/libgcrypt.so.20",
+	.installed = INSTALLED("libgcrypt.so.20"),
 	.examine = examine,
 };
 

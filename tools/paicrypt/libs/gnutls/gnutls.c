@@ -239,7 +239,7 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 static const struct library gnutls = {
 	.name = "GnuTLS",
 	.soname = "libgnutls.so*",
-	.installed = "{,/usr,/usr/local}/{lib,lib64,lib/*-linux-gnu}/libgnutls.so.30",
+	.installed = INSTALLED("libgnutls.so.30"),
 	.examine = examine,
 };
 

@@ -126,7 +126,7 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 static const struct library hogweed = {
 	.name = "Hogweed",
 	.soname = "libhogweed[.-]*",
-	.installed = "{,/usr,/usr/local}/{lib,lib64,lib/*-linux-gnu}/" HOGWEED_SONAME,
+	.installed = INSTALLED(HOGWEED_SONAME),
 	.examine = examine,
 };
 

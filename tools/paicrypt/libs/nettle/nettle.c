@@ -87,7 +87,7 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 static const struct library nettle = {
 	.name = "Nettle",
 	.soname = "libnettle[.-]*",
-	.installed = "{,/usr,/usr/local}/{lib,lib64,lib/*-linux-gnu}/" NETTLE_SONAME,
+	.installed = INSTALLED(NETTLE_SONAME),
 	.examine = examine,
 };
 

@@ -155,21 +155,6 @@ bool nss_hide_constructors(struct plan *plan)
 	return true;
 }
 
-/* Where the linker keeps the address of the function at @start; or 0. */
-static __u64 slot_of(struct image *image, const char *table, __u64 start)
-{
-	struct section relocations = image_section(image, table);
-	struct section symbols = image_section(image, ".dynsym");
-	GElf_Sym symbol;
-	GElf_Rela rela;
-
-	for (int i = 0; gelf_getrela(relocations.data, i, &rela); i++)
-		if (gelf_getsym(symbols.data, GELF_R_SYM(rela.r_info), &symbol) &&
-		    symbol.st_value == start)
-			return rela.r_offset;
-	return 0;
-}
-
 struct stub {
 	__u64 slot, inside;
 };
@@ -201,7 +186,7 @@ static void find_stub(struct image *image, const char *name, struct stub *stub)
 bool nss_add_callers(struct plan *plan, const char *name, const struct rule *rule)
 {
 	__u64 start = image_symbol(plan->image, name, STT_FUNC);
-	struct stub stub = { slot_of(plan->image, ".rela.plt", start) };
+	struct stub stub = { image_slot_of(plan->image, ".rela.plt", start) };
 	struct section text = image_section(plan->image, ".text");
 	bool any = false;
 

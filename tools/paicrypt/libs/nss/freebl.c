@@ -292,7 +292,7 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 static const struct library freebl = {
 	.name = "NSS",
 	.soname = "libfreebl*3.so*",
-	.installed = "{,/usr,/usr/local}/{lib,lib64,lib/*-linux-gnu}/libfreeblpriv3.so",
+	.installed = INSTALLED("libfreeblpriv3.so"),
 	.plugins = "lib{freebl,softokn,nss,smime}3.so",
 	.examine = examine,
 };

@@ -174,7 +174,7 @@ static const struct library libssl3 = {
 	.name = "NSS",
 	.soname = "libssl3.so*",
 	.protocol = "TLS",
-	.installed = "{,/usr,/usr/local}/{lib,lib64,lib/*-linux-gnu}/libssl3.so",
+	.installed = INSTALLED("libssl3.so"),
 	.examine = examine,
 };
 

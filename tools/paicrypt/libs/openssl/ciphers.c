@@ -23,11 +23,6 @@
 #define TLS_AAD_MINOR		10
 #define TLS_AAD_LENGTH		11
 
-#define KEY_SIZES(before, after, counter)	\
-	{ NID_##before##128##after, counter },	\
-	{ NID_##before##192##after, counter },	\
-	{ NID_##before##256##after, counter }
-
 /* Ciphers go by their _ENC counter, until the direction is known. */
 static const struct pair ciphers[] = {
 	KEY_SIZES(aes_, _gcm, PAI_AES_GCM_ENC),

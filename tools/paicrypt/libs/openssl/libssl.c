@@ -187,7 +187,7 @@ static const struct library libssl = {
 	.name = "libssl",
 	.soname = "libssl[.-]*",
 	.protocol = "TLS",
-	.installed = "{,/usr,/usr/local}/{lib,lib64,lib/*-linux-gnu}/libssl.so.{1.1,3,4}",
+	.installed = INSTALLED("libssl.so.{1.1,3,4}"),
 	.examine = examine,
 };
 

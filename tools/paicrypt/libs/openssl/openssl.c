@@ -125,7 +125,7 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 static const struct library openssl = {
 	.name = "libcrypto",
 	.soname = "libcrypto[.-]*",
-	.installed = "{,/usr,/usr/local}/{lib,lib64,lib/*-linux-gnu}/libcrypto.so.{1.1,3,4}",
+	.installed = INSTALLED("libcrypto.so.{1.1,3,4}"),
 	.plugins = "ossl-modules/{legacy,fips}.so",
 	.examine = examine,
 };
