@@ -149,13 +149,13 @@ static bool write_metrics(FILE *out)
 static void watch(int urgent)
 {
 	int period_ms = MIN(interval_ns / NSEC_PER_MSEC, READ_MS);
-	__u64 written = now_ns();
+	__u64 heard, written = now_ns();
 
 	while (session_wait(period_ms, urgent) != SESSION_OVER) {
 		samples_read();
-		user_half_read(take);
+		heard = user_half_read(take);
 		owners_sweep();
-		monitor_tick(&monitor, now_ns());
+		monitor_tick(&monitor, now_ns(), heard);
 		if (now_ns() - written < interval_ns)
 			continue;
 		written = now_ns();

@@ -68,6 +68,7 @@ struct feed {
 	struct crypto_uses uncovered, present;
 	void *estimates;
 	struct details details;
+	__u64 heard;			/* when the module last had no note */
 	struct slowed slowed[MAX_SLOWED];
 	size_t nr_slowed;
 };
@@ -310,23 +311,27 @@ static void probe_ahead(struct feed *feed)
 	free(probes_arm(feed->device));
 }
 
-/* Until none is left, or as many as the module can hold have been taken. */
-static void take_notes(struct feed *feed)
+/* Returns the time at which none was left; or 0, after as many as the module can hold. */
+static __u64 take_notes(struct feed *feed)
 {
 	for (int i = 0; i < PAI_CRYPTO_MAX_NOTES &&
-	     !__atomic_load_n(&feed->stopping, __ATOMIC_RELAXED) &&
-	     !ioctl(feed->device, PAI_CRYPTO_IOC_NOTE, feed->current); i++) {
+	     !__atomic_load_n(&feed->stopping, __ATOMIC_RELAXED); i++) {
+		__u64 now = now_ns();
+
+		if (ioctl(feed->device, PAI_CRYPTO_IOC_NOTE, feed->current))
+			return now;
 		take_note(feed, feed->current);
 		feed->current->kind = PAI_CRYPTO_NOTE_GAP;
 		make_progress(feed);
 	}
+	return 0;
 }
 
 static void *follow(void *data)
 {
 	struct feed *feed = data;
 	struct pollfd fds[] = { { feed->wakeup, POLLIN }, { feed->device, POLLIN } };
-	__u64 asked, looked = 0;
+	__u64 asked, heard, looked = 0;
 	eventfd_t count;
 	bool stopping;
 
@@ -340,9 +345,10 @@ static void *follow(void *data)
 			probe_ahead(feed);
 			looked = now_ns();
 		}
-		take_notes(feed);
+		heard = take_notes(feed);
 
 		pthread_mutex_lock(&feed->lock);
+		feed->heard = heard ?: feed->heard;
 		feed->answered = asked;
 		pthread_cond_broadcast(&feed->caught_up);
 		pthread_mutex_unlock(&feed->lock);
@@ -532,13 +538,16 @@ void feed_take_estimates(struct feed *feed,
 	estimates_take(estimates, take, data);
 }
 
-void feed_take_details(struct feed *feed, take_detail_fn take, void *data)
+__u64 feed_take_details(struct feed *feed, take_detail_fn take, void *data)
 {
 	struct details details;
+	__u64 heard;
 
 	pthread_mutex_lock(&feed->lock);
+	heard = feed->heard;
 	details = feed->details;
 	feed->details = (struct details){};
 	pthread_mutex_unlock(&feed->lock);
 	details_take(&details, take, data);
+	return heard;
 }

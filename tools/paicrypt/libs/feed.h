@@ -88,8 +88,11 @@ void feed_settle(struct feed *feed);
 void feed_take_estimates(struct feed *feed,
 			 void (*take)(const struct estimate *estimate, void *data), void *data);
 
-/* Gives each detail once, if the options ask for them. @take may be NULL. */
-void feed_take_details(struct feed *feed, take_detail_fn take, void *data);
+/*
+ * Gives each detail once, if the options ask for them. @take may be NULL.
+ * Returns the last time at which the module had no other ready.
+ */
+__u64 feed_take_details(struct feed *feed, take_detail_fn take, void *data);
 
 /* The late starts so far, and the calls and files that were dropped. */
 #define FEED_LOSSES "late starts or dropped calls, which may make the counts too low"

@@ -2,8 +2,10 @@
 /*
  * A detail or a handshake is judged as it comes, and so is a count of the kernel's. A count
  * of the user half waits for at least a period, and is judged only if it has no detail by then.
+ * Details take another way than counts and can fall behind, so a period lasts until they are in.
  */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 #include "base/util.h"
@@ -11,8 +13,10 @@
 #include "sys/owners.h"
 
 #define PERIOD_NS	(5 * NSEC_PER_SEC)
-/* By then the count that goes with a user's last detail has been entered. */
-#define USER_NS		(4 * PERIOD_NS)
+/* Counts do not pile up for ever behind a feed that has stalled. */
+#define MAX_PERIOD_NS	(600 * NSEC_PER_SEC)
+/* A count comes no later than this after its detail. */
+#define COUNT_LAG_NS	(3 * PERIOD_NS)
 #define FINDING_NS	(24 * 3600 * NSEC_PER_SEC)
 #define MAX_HANDSHAKES	1000
 
@@ -106,16 +110,19 @@ static void end_period(struct monitor *monitor)
 	group_free(due);
 }
 
-void monitor_tick(struct monitor *monitor, __u64 now)
+void monitor_tick(struct monitor *monitor, __u64 now, __u64 heard)
 {
-	if (now < monitor->period_end)
+	__u64 began = monitor->period_began;
+
+	if (began && heard < began + PERIOD_NS && now < began + MAX_PERIOD_NS)
 		return;
-	monitor->period_end = now + PERIOD_NS;
+	monitor->period_began = now;
 	end_period(monitor);
-	idle_before = now > USER_NS ? now - USER_NS : 0;
+	/* The counts since @began still wait, and need their details. */
+	idle_before = began - MIN(began, COUNT_LAG_NS);
 	for_each_part(algorithm, monitor->settled.algorithms)
 		group_drop(algorithm, is_idle);
-	idle_before = now > FINDING_NS ? now - FINDING_NS : 0;
+	idle_before = now - MIN(now, FINDING_NS);
 	group_drop(monitor->findings, is_idle);
 }
 

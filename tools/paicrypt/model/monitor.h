@@ -18,7 +18,7 @@
  * @unjudged: how much the policy would need to know more of
  * @waiting: the user half's counts of this period and the last, whose details may yet come
  * @settled: the counts from before, against all details
- * @period_end: when this period is over
+ * @period_began: when this period did
  */
 struct monitor {
 	const struct policy *policy;
@@ -27,7 +27,7 @@ struct monitor {
 	__u64 unjudged;
 	struct group *waiting[2];
 	struct inventory settled;
-	__u64 period_end;
+	__u64 period_began;
 };
 
 struct monitor monitor_new(const struct policy *policy, size_t max_findings);
@@ -35,8 +35,11 @@ struct monitor monitor_new(const struct policy *policy, size_t max_findings);
 /* A usage of any form. */
 void monitor_add(struct monitor *monitor, const struct usage *usage);
 
-/* These judge the counts that no detail explains: those that have waited enough, and all. */
-void monitor_tick(struct monitor *monitor, __u64 now);
+/*
+ * These judge the counts that no detail explains: those that have waited enough, and all.
+ * Every detail that was ready at the time @heard has been added.
+ */
+void monitor_tick(struct monitor *monitor, __u64 now, __u64 heard);
 void monitor_finish(struct monitor *monitor);
 
 #endif

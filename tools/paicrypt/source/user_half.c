@@ -64,12 +64,12 @@ static void take_detail(struct usage *usage, __u64 cgroup, void *take)
 		((take_fn)take)(usage);
 }
 
-void user_half_read(take_fn take)
+__u64 user_half_read(take_fn take)
 {
 	if (!user_half.feed)
-		return;
+		return now_ns();
 	feed_take_estimates(user_half.feed, take_estimate, take);
-	feed_take_details(user_half.feed, take_detail, take);
+	return feed_take_details(user_half.feed, take_detail, take);
 }
 
 void user_half_forget(void)

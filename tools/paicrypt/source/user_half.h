@@ -28,8 +28,8 @@ extern struct user_half user_half;
 /* As the options say; @command may be 0. Without a feed, the rest do nothing. */
 void user_half_start(pid_t command);
 
-/* Hands over the estimates and details that have come. */
-void user_half_read(take_fn take);
+/* Hands over the estimates and details that have come. Returns as feed_take_details(). */
+__u64 user_half_read(take_fn take);
 
 /* Drops the details so far, which no count will have. */
 void user_half_forget(void);

@@ -101,16 +101,62 @@ TEST(a_monitor_waits_for_details_and_forgets_after_a_day)
 
 	add(&monitor, sha1(USAGE_COUNT, "late", 3));
 	add(&monitor, sha1(USAGE_COUNT, "never", 2));
-	monitor_tick(&monitor, 2 * SECOND);
-	monitor_tick(&monitor, 3 * SECOND);
+	monitor_tick(&monitor, 2 * SECOND, 2 * SECOND);
+	monitor_tick(&monitor, 3 * SECOND, 3 * SECOND);
 	EXPECT_TEXT(found(&monitor), "");
 	add(&monitor, sha1(USAGE_DETAIL, "late", 3));
 	for (__u64 now = 10; now < 100; now += 10) {
-		monitor_tick(&monitor, now * SECOND);
+		monitor_tick(&monitor, now * SECOND, now * SECOND);
 		EXPECT_TEXT(found(&monitor), "broken-hash never 2; ");
 	}
 	EXPECT(!inventory_rows(&monitor.settled));
-	monitor_tick(&monitor, 25 * 3600 * SECOND);
+	monitor_tick(&monitor, 25 * 3600 * SECOND, 25 * 3600 * SECOND);
+	EXPECT_TEXT(found(&monitor), "");
+}
+
+/* nginx names its session cache by SHA-1. Only the detail shows that this is no weakness. */
+static struct usage session_cache(enum usage_form form)
+{
+	struct usage usage = sha1(form, "nginx", 1);
+
+	if (form == USAGE_DETAIL) {
+		usage.purpose = "digest";
+		usage.caller = "ngx_ssl_session_cache";
+	}
+	return usage;
+}
+
+TEST(a_monitor_waits_for_a_feed_that_has_fallen_behind)
+{
+	struct monitor monitor = monitor_new(policy_load(NULL), 10);
+
+	add(&monitor, session_cache(USAGE_COUNT));
+	for (__u64 now = 1; now < 100; now++)
+		monitor_tick(&monitor, now * SECOND, SECOND);
+	add(&monitor, session_cache(USAGE_DETAIL));
+	monitor_finish(&monitor);
+	EXPECT_TEXT(found(&monitor), "");
+}
+
+TEST(a_monitor_does_not_wait_for_ever)
+{
+	struct monitor monitor = monitor_new(policy_load(NULL), 10);
+
+	add(&monitor, session_cache(USAGE_COUNT));
+	for (__u64 now = 1; now < 1500; now++)
+		monitor_tick(&monitor, now * SECOND, SECOND);
+	EXPECT_TEXT(found(&monitor), "broken-hash nginx 1; ");
+}
+
+TEST(a_monitor_that_was_stopped_keeps_the_details_of_its_counts)
+{
+	struct monitor monitor = monitor_new(policy_load(NULL), 10);
+
+	monitor_tick(&monitor, SECOND, SECOND);
+	add(&monitor, session_cache(USAGE_COUNT));
+	add(&monitor, session_cache(USAGE_DETAIL));
+	monitor_tick(&monitor, 300 * SECOND, 300 * SECOND);
+	monitor_finish(&monitor);
 	EXPECT_TEXT(found(&monitor), "");
 }
 
