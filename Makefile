@@ -8,7 +8,7 @@ export PREFIX DESTDIR
 
 .DEFAULT_GOAL := modules
 .NOTPARALLEL:
-.PHONY: modules tools clean demo test test-all matrix bench stress coverage fuzz lint ci help
+.PHONY: modules tools clean demo test test-all matrix bench stress soak coverage fuzz lint ci help
 
 modules:	## build pai_crypto.ko for the running kernel, or for KDIR
 	@test -e $(KDIR)/Makefile || { echo "No kernel headers in $(KDIR):" \
@@ -40,6 +40,9 @@ bench:		## measure our cost beside the peers'; BENCH= picks some
 
 stress:		## everything at once on the debug kernel; SEED= and SECONDS= apply
 	@scripts/stress $(if $(SEED),--seed $(SEED)) $(if $(SECONDS),--seconds $(SECONDS))
+
+soak:		## the exporter beside real servers for two hours, or SECONDS=
+	@scripts/stress $(if $(SEED),--seed $(SEED)) $(if $(SECONDS),--seconds $(SECONDS)) soak
 
 coverage:	## line coverage of the module
 	@scripts/coverage
