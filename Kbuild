@@ -2,19 +2,19 @@
 # PAI_TESTS=y also builds the test modules, and PAI_GCOV=y records coverage.
 
 pai-dir := drivers/perf/pai_crypto
-pai-parts := addr_cache api attr classify clock feed hooks hwsampling interval key_size kfuncs \
-	     lib log main maps names nest pmu pubkey push quota resource sample sampler sites \
-	     switch sysfs tracepoint
+pai-parts := addr_cache api attr classify clock exercise feed filter hooks hwsampling interval \
+	     key_size kfuncs lib log main maps names nest pmu private pubkey push quota resource \
+	     sample sampler sites switch sysfs tracepoint
 pai-parts += $(addprefix causes/,followers ledger memos network owner points span storage)
 ifeq ($(CONFIG_UPROBES)$(CONFIG_MEMCG)$(CONFIG_FSNOTIFY),yyy)
 pai-parts += $(addprefix probes/,arm budget control details device environment errand files \
-	     hit library memory notes peek process remains rules scope tables thread timing \
-	     unwind watch)
+	     hit library memory notes peek process remains reserve rules scope tables thread \
+	     timing unwind watch)
 endif
 pai-objs := $(pai-parts:%=$(pai-dir)/%.o)
 
 obj-m += pai_crypto.o
-pai_crypto-y := $(pai-objs)
+pai_crypto-y := $(if $(PAI_REFUSAL),$(pai-dir)/refusal.o,$(pai-objs))
 
 subdir-ccflags-y := -I$(src)/include
 ccflags-y := -I$(obj)/$(pai-dir)

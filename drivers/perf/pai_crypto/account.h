@@ -60,7 +60,7 @@ static __always_inline bool pai_is_outer(unsigned long site, struct ftrace_regs 
 
 	if (kind == PAI_SITE_INSIDE)
 		return false;
-	level = in_task() ? 0 : interrupt_context_level();
+	level = in_task() ? 0 : pai_level();
 	if (unlikely(level >= PAI_NR_LEVELS)) {
 		/* An NMI may have interrupted an addition. */
 		pai_lose();

@@ -173,18 +173,15 @@ static const struct pai_hook ahash_hooks[] = {
 
 /* Where crypto_ahash_update() is inline, an update's bytes are seen only at the driver. */
 #define AHASH_UPDATE(source, option, module, function) \
-	PAI_SOURCE("ahash-update-" source, option, module, #function, \
+	PAI_SOURCE("ahash-update-" source, option, module, \
 		   ((const struct pai_hook[]) { PAI_STATIC(function, on_ahash), {} }))
 
 struct pai_source pai_api_sources[] = {
-	PAI_SOURCE("registration", CONFIG_CRYPTO_ALGAPI2, "crypto_algapi", "crypto_register_[ai]*",
-		   registration_hooks),
-	PAI_SOURCE("skcipher", CONFIG_CRYPTO_SKCIPHER2, "crypto_skcipher", "crypto_skcipher_*[ty]",
-		   skcipher_hooks),
-	PAI_SOURCE("aead", CONFIG_CRYPTO_AEAD2, "aead", "crypto_aead_[eds][ne][ct][rk]*",
-		   aead_hooks),
-	PAI_SOURCE("shash", CONFIG_CRYPTO_HASH2, "crypto_hash", "crypto_shash_*", shash_hooks),
-	PAI_SOURCE("ahash", CONFIG_CRYPTO_HASH2, "crypto_hash", "crypto_ahash_*", ahash_hooks),
+	PAI_SOURCE("registration", CONFIG_CRYPTO_ALGAPI2, "crypto_algapi", registration_hooks),
+	PAI_SOURCE("skcipher", CONFIG_CRYPTO_SKCIPHER2, "crypto_skcipher", skcipher_hooks),
+	PAI_SOURCE("aead", CONFIG_CRYPTO_AEAD2, "aead", aead_hooks),
+	PAI_SOURCE("shash", CONFIG_CRYPTO_HASH2, "crypto_hash", shash_hooks),
+	PAI_SOURCE("ahash", CONFIG_CRYPTO_HASH2, "crypto_hash", ahash_hooks),
 #if !PAI_HAVE_AHASH_UPDATE
 	AHASH_UPDATE("shash", CONFIG_CRYPTO_HASH2, "crypto_hash", shash_async_update),
 	AHASH_UPDATE("cryptd", CONFIG_CRYPTO_CRYPTD, "cryptd", cryptd_hash_update_enqueue),

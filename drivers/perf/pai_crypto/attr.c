@@ -50,7 +50,7 @@ static int check_counter(const struct perf_event *event)
 
 	if (attr->config1 & LOG_TERMS)
 		return refuse(-EINVAL,
-			      "the terms mode, interval and distinct are only for CRYPTO_LOG");
+			      "the terms mode, interval and distinct are for sampling CRYPTO_LOG");
 	if (attr->config2 && !pushes)
 		return refuse(-EINVAL, "the term timer is for sampling CRYPTO_ALL or CRYPTO_LOG");
 	if (pushes && !(attr->sample_type & (PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW)))
@@ -74,7 +74,9 @@ static int check_log(const struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
 
-	if (!attr->sample_period || !(attr->sample_type & PERF_SAMPLE_RAW))
+	if (!attr->sample_period)
+		return check_counter(event);
+	if (!(attr->sample_type & PERF_SAMPLE_RAW))
 		return refuse(-EINVAL, "CRYPTO_LOG is raw data: use perf record -R");
 	if (attr->config1 & PAI_CRYPTO_BYTES)
 		return refuse(-EINVAL, "CRYPTO_LOG always has the bytes: drop the term");

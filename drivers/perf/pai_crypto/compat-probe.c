@@ -137,3 +137,8 @@ static inline void probe(void)
 #include <linux/fscrypt.h>
 void *probe = fscrypt_decrypt_pagecache_blocks;
 #endif
+
+#ifdef PROBE_BLAKE2S_CTX
+#include <crypto/blake2s.h>
+struct blake2s_ctx probe;
+#endif

@@ -11,8 +11,10 @@
 #error "pai_crypto needs x86-64 or arm64"
 #elif !defined(CONFIG_PERF_EVENTS)
 #error "pai_crypto needs CONFIG_PERF_EVENTS"
-#elif !defined(CONFIG_DYNAMIC_FTRACE) || !defined(CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS)
-#error "pai_crypto needs CONFIG_DYNAMIC_FTRACE, with CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS"
+#elif !defined(CONFIG_DYNAMIC_FTRACE)
+#error "pai_crypto needs CONFIG_DYNAMIC_FTRACE"
+#elif !defined(CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS) && !defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS)
+#error "pai_crypto needs CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS or CONFIG_DYNAMIC_FTRACE_WITH_REGS"
 #elif !defined(CONFIG_KALLSYMS)
 #error "pai_crypto needs CONFIG_KALLSYMS"
 #elif !defined(CONFIG_KPROBES)
@@ -23,8 +25,8 @@
 #error "pai_crypto needs CONFIG_SYSFS"
 #elif !defined(CONFIG_GLOB)
 #error "pai_crypto needs CONFIG_GLOB"
-#elif defined(CONFIG_PREEMPT_RT)
-#error "pai_crypto cannot work with CONFIG_PREEMPT_RT, where softirqs are preempted"
+#elif defined(CONFIG_LTO)
+#error "pai_crypto cannot count with CONFIG_LTO, which copies hooked functions into their callers"
 #endif
 
 #include <linux/ftrace.h>
@@ -73,6 +75,39 @@ static inline int pai_prepare_context(const struct perf_event *event)
  */
 #define PAI_XMIT_SOFTIRQ_DEPTH (KERNEL_VERSION(6, 2, 0) > LINUX_VERSION_CODE ? 2 : 1)
 
+#if defined(CONFIG_SMBFS_COMMON_MODULE)
+#define CONFIG_SMBFS_MODULE 1
+#elif defined(CONFIG_SMBFS_COMMON)
+#define CONFIG_SMBFS 1
+#endif
+
+/*
+ * Levels: 0 for a task, 1 for a softirq, 2 for a hardirq and 3 for an NMI. With PREEMPT_RT a
+ * softirq is a state of the task that runs it, and is switched out and in with that task.
+ */
+#ifdef CONFIG_PREEMPT_RT
+#define PAI_NR_TASK_LEVELS	2
+#define pai_level()		(interrupt_context_level() ?: !!in_serving_softirq())
+#define pai_level_of(task)	(!!((task)->softirq_disable_cnt & SOFTIRQ_OFFSET))
+#else
+#define PAI_NR_TASK_LEVELS	1
+#define pai_level()		interrupt_context_level()
+#define pai_level_of(task)	0
+#endif
+
+/* The self-test's work */
+
+/* The arguments changed places when the context got its name. */
+#if PAI_HAVE_BLAKE2S_CTX
+#define pai_blake2s(in, size, out) blake2s(NULL, 0, in, size, out, BLAKE2S_HASH_SIZE)
+#else
+#define pai_blake2s(in, size, out) blake2s(out, in, NULL, BLAKE2S_HASH_SIZE, size, 0)
+#endif
+
+/* Both are exported, and only a header that is not installed declares them. */
+struct crypto_alg *crypto_alg_mod_lookup(const char *name, u32 type, u32 mask);
+void crypto_mod_put(struct crypto_alg *alg);
+
 /* Samples */
 
 /* Before perf_sample_save_raw_data(), the core overwrote a preset cgroup. */
@@ -115,6 +150,13 @@ static inline struct cgroup *pai_event_cgroup(const struct perf_event *event)
 
 /* The registers at a hooked function's entry */
 
+/* Permanent, so that kernel.ftrace_enabled=0 is refused instead of stopping the count. */
+#ifdef CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS
+#define PAI_FTRACE_FLAGS FTRACE_OPS_FL_PERMANENT
+#else
+#define PAI_FTRACE_FLAGS (FTRACE_OPS_FL_PERMANENT | FTRACE_OPS_FL_SAVE_REGS)
+#endif
+
 #if !PAI_HAVE_FTRACE_REGS_GET
 #define ftrace_regs_get_argument(fregs, n) regs_get_kernel_argument(&(fregs)->regs, n)
 #define ftrace_regs_get_stack_pointer(fregs) ((fregs)->regs.sp)
@@ -149,10 +191,19 @@ static inline bool pai_frame_is_live(unsigned long sp, unsigned long site)
 #include <asm/compiler.h>
 #include <asm/pointer_auth.h>
 
+#ifndef ptrauth_strip_kernel_insn_pac
+#define ptrauth_strip_kernel_insn_pac(address)	ptrauth_strip_insn_pac(address)
+#define ptrauth_strip_user_insn_pac(address)	ptrauth_strip_insn_pac(address)
+#endif
+
 static inline void pai_unwind_to_caller(struct pt_regs *regs, struct ftrace_regs *fregs)
 {
 	regs->sp = ftrace_regs_get_stack_pointer(fregs);
+#ifdef CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS
 	regs->regs[29] = arch_ftrace_regs(fregs)->fp;
+#else
+	regs->regs[29] = fregs->regs.regs[29];
+#endif
 }
 
 static inline bool pai_frame_is_live(unsigned long sp, unsigned long site)

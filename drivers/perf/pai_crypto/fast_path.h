@@ -25,7 +25,7 @@ static __always_inline bool pai_is_met(const struct crypto_alg *alg)
 
 static __always_inline bool pai_is_at(unsigned int level)
 {
-	return level ? interrupt_context_level() == 1 : in_task();
+	return level ? pai_level() == 1 : in_task();
 }
 
 enum pai_verdict {

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The hooks: one ftrace callback on the entry of every source's functions. The
- * filter follows modules for as long as we are loaded, because building it is
- * slow. The callback is registered only while an event counts the kernel half.
+ * The hooks: one ftrace callback on the entry of every source's functions. It is
+ * registered only while an event counts the kernel half.
  */
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include <linux/kobject.h>
 #include <linux/module.h>
 
 #include "classify.h"
 #include "fast_path.h"
+#include "filter.h"
 #include "hooks.h"
 #include "maps.h"
 #include "nest.h"
@@ -24,14 +23,6 @@
 /* The answer for a function is its hook's number, plus MAX_HOOKS times what an inner call needs. */
 enum { INNER_HANDLER, INNER_SKIP, INNER_AHASH };
 
-static struct pai_source * const tables[] = {
-	pai_api_sources, pai_lib_sources, pai_pubkey_sources, NULL
-};
-
-#define for_each_source(source) \
-	for (struct pai_source * const *table = tables; *table; table++) \
-		for (source = *table; source->name; source++)
-
 /* Every hook that this kernel can have, from 1 on. Fixed at load. */
 static const struct pai_hook *known[MAX_HOOKS] __ro_after_init;
 static const struct pai_source *source_of[MAX_HOOKS] __ro_after_init;
@@ -40,10 +31,7 @@ static const struct pai_hook *entry_hook[PAI_NR_ENTRIES] __ro_after_init;
 /* Where the callback last met each function that has a fast path. */
 static unsigned long entry_ip[PAI_NR_ENTRIES] __read_mostly;
 
-/* Protects the filter and the sources' states. */
-static DEFINE_MUTEX(filter_lock);
-
-/* A glob may match more than we want, even a function of the same name elsewhere. */
+/* The filter may also have a function of the same name elsewhere. */
 static u32 find_hook(unsigned long ip)
 {
 	struct pai_symbol symbol;
@@ -175,10 +163,9 @@ static void callback(unsigned long ip, unsigned long site, struct ftrace_ops *op
 		dispatch(ip, site, kind, fregs);
 }
 
-/* Permanent, so that kernel.ftrace_enabled=0 is refused instead of stopping the count. */
 static struct ftrace_ops ops = {
 	.func = callback,
-	.flags = FTRACE_OPS_FL_PERMANENT,
+	.flags = PAI_FTRACE_FLAGS,
 };
 
 static void forget_addresses(void)
@@ -190,111 +177,15 @@ static void forget_addresses(void)
 	pai_addr_cache_clear(&pai_classes);
 }
 
-struct filter_change {
-	struct ftrace_ops *ops;
-	char text[64];
-};
-
-static long set_filter(void *data)
-{
-	struct filter_change *change = data;
-
-	return ftrace_set_filter(change->ops, change->text, strlen(change->text), 0);
-}
-
-/* Out of memory, ftrace would apply a part of the glob and report success. */
-int pai_filter_glob(struct ftrace_ops *whose, const char *sign, const char *glob)
-{
-	struct filter_change change = { whose };
-
-	snprintf(change.text, sizeof(change.text), "%s%s", sign, glob);
-	return pai_call_in_worker(set_filter, &change);
-}
-
-/* Matching a glob names every function of the kernel, so take addresses where we can. */
-static int filter_source(const struct pai_source *source)
-{
-	static unsigned long addresses[MAX_HOOKS];
-	unsigned int nr;
-
-	lockdep_assert_held(&filter_lock);
-	for (nr = 0; source->hooks[nr].name; nr++) {
-		addresses[nr] = (unsigned long)source->hooks[nr].address;
-		if (!addresses[nr])
-			return pai_filter_glob(&ops, "", source->glob);
-	}
-	return ftrace_set_filter_ips(&ops, addresses, nr, 0, 0);
-}
-
-static int cover(struct pai_source *source)
-{
-	int err = filter_source(source);
-
-	source->state = err ? PAI_SOURCE_FAILED : PAI_SOURCE_COVERED;
-	if (err)
-		pr_err_ratelimited("cannot hook the source %s: ftrace's filter gave error %d\n",
-				   source->name, err);
-	return err;
-}
-
-/* NULL stands for the kernel itself. */
-bool pai_is_loaded(const char *name)
-{
-	struct kobject *module;
-
-	if (!name)
-		return true;
-	module = kset_find_obj(THIS_MODULE->mkobj.kobj.kset, name);
-	kobject_put(module);
-	return module;
-}
-
-/* Tries every source that is in @state. Returns an error if one could not be hooked. */
-static int cover_all(enum pai_source_state state)
-{
-	struct pai_source *source;
-	int err = 0;
-
-	mutex_lock(&filter_lock);
-	for_each_source(source) {
-		if (source->state != state)
-			continue;
-		if (pai_is_loaded(source->module))
-			err = cover(source) ?: err;
-		else
-			source->state = PAI_SOURCE_UNLOADED;
-	}
-	mutex_unlock(&filter_lock);
-	return err;
-}
-
-/* A module that comes is always hooked anew: cover_all() may have met it while it was going. */
-static void follow(struct pai_source *source, unsigned long action)
-{
-	if (action == MODULE_STATE_GOING) {
-		if (source->state == PAI_SOURCE_COVERED)
-			pai_filter_glob(&ops, "!", source->glob);
-		source->state = PAI_SOURCE_UNLOADED;
-	} else if (action == MODULE_STATE_COMING || source->state != PAI_SOURCE_COVERED) {
-		if (cover(source))
-			pai_lose();
-	}
-}
-
 /* Each step of a module's life gives addresses a new meaning. */
 static int module_changed(struct notifier_block *block, unsigned long action, void *data)
 {
 	struct module *module = data;
-	struct pai_source *source;
 
 	if (action == MODULE_STATE_GOING)
 		pai_sites_remove_driver(module);
 	forget_addresses();
-	mutex_lock(&filter_lock);
-	for_each_source(source)
-		if (source->module && !strcmp(source->module, module->name))
-			follow(source, action);
-	mutex_unlock(&filter_lock);
+	pai_filter_follow(module, action);
 	return NOTIFY_OK;
 }
 
@@ -353,32 +244,12 @@ static struct pai_resource hooks = PAI_RESOURCE(hooks, hooks_up, hooks_down);
  */
 int pai_hooks_get(void)
 {
-	return cover_all(PAI_SOURCE_FAILED) ? -EIO : pai_get(&hooks);
+	return pai_filter_cover(PAI_SOURCE_FAILED) ? -EIO : pai_get(&hooks);
 }
 
 void pai_hooks_put(void)
 {
 	pai_put(&hooks);
-}
-
-ssize_t pai_sources_show(char *buf)
-{
-	static const char * const states[] = {
-		[PAI_SOURCE_ABSENT] = "absent",
-		[PAI_SOURCE_UNCOVERED] = "uncovered",
-		[PAI_SOURCE_UNLOADED] = "unloaded",
-		[PAI_SOURCE_FAILED] = "failed",
-		[PAI_SOURCE_COVERED] = "covered",
-	};
-	struct pai_source *source;
-	int length = 0;
-
-	mutex_lock(&filter_lock);
-	for_each_source(source)
-		length += sysfs_emit_at(buf, length, "%s %s\n", source->name,
-					states[source->state]);
-	mutex_unlock(&filter_lock);
-	return length;
 }
 
 int __init pai_hooks_init(void)
@@ -388,7 +259,10 @@ int __init pai_hooks_init(void)
 	unsigned int nr = 1;
 	int err;
 
-	for_each_source(source) {
+	err = pai_filter_init(&ops);
+	if (err)
+		return err;
+	pai_for_each_source(source) {
 		if (source->state != PAI_SOURCE_UNLOADED)
 			continue;
 		for (hook = source->hooks; hook->name; hook++) {
@@ -403,7 +277,7 @@ int __init pai_hooks_init(void)
 	if (err)
 		return err;
 	/* A source that fails shows in sysfs, and is tried again when an event opens. */
-	cover_all(PAI_SOURCE_UNLOADED);
+	pai_filter_cover(PAI_SOURCE_UNLOADED);
 	return 0;
 }
 

@@ -22,7 +22,7 @@ static void count(const struct pai_hook *hook, unsigned long site, struct ftrace
 		pai_account(NULL, counter, ops, bytes, site, fregs);
 }
 
-static void on_call(const struct pai_hook *hook, unsigned long site, struct ftrace_regs *fregs)
+void pai_on_library_call(const struct pai_hook *hook, unsigned long site, struct ftrace_regs *fregs)
 {
 	count(hook, site, fregs, hook->counter, hook->ops, pai_length(hook, fregs));
 }
@@ -40,8 +40,8 @@ static void on_final(const struct pai_hook *hook, unsigned long site, struct ftr
 
 /* A whole operation, or a part of one, whose bytes are in argument @n. */
 #define WHOLE(lib, function, name, n, ...) \
-	LIB(lib, function, name, on_call, .ops = 1, .length = n, __VA_ARGS__)
-#define PART(lib, function, name, n) LIB(lib, function, name, on_call, .length = n)
+	LIB(lib, function, name, pai_on_library_call, .ops = 1, .length = n, __VA_ARGS__)
+#define PART(lib, function, name, n) LIB(lib, function, name, pai_on_library_call, .length = n)
 
 /* The end of a hash whose context has the bytes in @field, @key of them for the key. */
 #define FINAL(lib, function, name, context, field, key) \
@@ -54,13 +54,15 @@ static void on_final(const struct pai_hook *hook, unsigned long site, struct ftr
 	WHOLE(lib, hmac_##hash##_usingrawkey, HMAC_##name, 4), \
 	FINAL(lib, hmac_##hash##_final, HMAC_##name, hmac_##hash##_ctx, hmac_field, block)
 
-#define SOURCE(name, lib, module, glob, hooks) \
-	PAI_SOURCE("lib-" name, CONFIG_CRYPTO_LIB_##lib, module, glob, hooks)
+#define SOURCE(name, lib, module, hooks) \
+	PAI_SOURCE("lib-" name, CONFIG_CRYPTO_LIB_##lib, module, hooks)
 
 /* The entropy pool needs BLAKE2s, so it is always built in. */
 static const struct pai_hook blake2s_hooks[] = {
-	PAI_EXPORTED(CONFIG_64BIT, blake2s_update, on_call, .counter = PAI_BLAKE2S, .length = 3),
-	PAI_EXPORTED(CONFIG_64BIT, blake2s_final, on_call, .counter = PAI_BLAKE2S, .ops = 1),
+	PAI_EXPORTED(CONFIG_64BIT, blake2s_update, pai_on_library_call, .counter = PAI_BLAKE2S,
+		     .length = 3),
+	PAI_EXPORTED(CONFIG_64BIT, blake2s_final, pai_on_library_call, .counter = PAI_BLAKE2S,
+		     .ops = 1),
 	{}
 };
 
@@ -244,28 +246,27 @@ static const struct pai_hook aes_hooks[] __maybe_unused = {
 };
 
 struct pai_source pai_lib_sources[] = {
-	PAI_SOURCE("lib-blake2s", CONFIG_64BIT, NULL, NULL, blake2s_hooks),
-	SOURCE("chacha20poly1305", CHACHA20POLY1305, "libchacha20poly1305",
-	       "*chacha20poly1305_[ed][ne]crypt*", chacha20poly1305_hooks),
-	SOURCE("arc4", ARC4, "libarc4", "arc4_crypt", arc4_hooks),
-	SOURCE("sha256", SHA256, "libsha256", "*sha2[25][46]*", sha256_hooks),
+	PAI_SOURCE("lib-blake2s", CONFIG_64BIT, NULL, blake2s_hooks),
+	SOURCE("chacha20poly1305", CHACHA20POLY1305, "libchacha20poly1305", chacha20poly1305_hooks),
+	SOURCE("arc4", ARC4, "libarc4", arc4_hooks),
+	SOURCE("sha256", SHA256, "libsha256", sha256_hooks),
 #if PAI_HAVE_LIB_HMAC
-	SOURCE("sha1", SHA1, "libsha1", "*sha1*", sha1_hooks),
-	SOURCE("sha512", SHA512, "libsha512", "*sha[35][81][42]*", sha512_hooks),
+	SOURCE("sha1", SHA1, "libsha1", sha1_hooks),
+	SOURCE("sha512", SHA512, "libsha512", sha512_hooks),
 #else
 	PAI_UNCOVERED("lib-sha1", true),
 #endif
 #if IS_ENABLED(CONFIG_CRYPTO_LIB_MD5)
-	SOURCE("md5", MD5, "libmd5", "*md5*", md5_hooks),
+	SOURCE("md5", MD5, "libmd5", md5_hooks),
 #endif
 #if IS_ENABLED(CONFIG_CRYPTO_LIB_SHA3)
-	SOURCE("sha3", SHA3, "libsha3", "*sha[3k][_e][_12345uf]*", sha3_hooks),
+	SOURCE("sha3", SHA3, "libsha3", sha3_hooks),
 #endif
 #if IS_ENABLED(CONFIG_CRYPTO_LIB_BLAKE2B)
-	SOURCE("blake2b", BLAKE2B, "libblake2b", "blake2b_[uf]*", blake2b_hooks),
+	SOURCE("blake2b", BLAKE2B, "libblake2b", blake2b_hooks),
 #endif
 #if IS_ENABLED(CONFIG_CRYPTO_LIB_AES_CBC_MACS) || IS_ENABLED(CONFIG_CRYPTO_LIB_AES_ECB)
-	SOURCE("aes-modes", AES, "libaes", "aes_[cegx][bcmt]*", aes_hooks),
+	SOURCE("aes-modes", AES, "libaes", aes_hooks),
 #endif
 	PAI_UNCOVERED("lib-aesgcm", IS_ENABLED(CONFIG_CRYPTO_LIB_AESGCM)),
 	PAI_UNCOVERED("lib-aescfb", IS_ENABLED(CONFIG_CRYPTO_LIB_AESCFB)),

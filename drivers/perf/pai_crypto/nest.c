@@ -25,6 +25,7 @@ atomic_t pai_nr_parked __cacheline_aligned_in_smp;
 static struct parking {
 	struct task_struct *task[PARKING_WAYS];
 	struct pai_frame frame[PARKING_WAYS];
+	u8 level[PARKING_WAYS];
 } ____cacheline_aligned parking[BIT(PARKING_ORDER)];
 
 static bool has_yet_to_return(const struct pai_frame *frame)
@@ -33,7 +34,7 @@ static bool has_yet_to_return(const struct pai_frame *frame)
 	       pai_frame_is_live(frame->sp, frame->site);
 }
 
-static void park(struct task_struct *task, const struct pai_frame *frame)
+static void park(struct task_struct *task, unsigned int level, const struct pai_frame *frame)
 {
 	struct parking *row = &parking[hash_ptr(task, PARKING_ORDER)];
 	unsigned int i;
@@ -41,6 +42,7 @@ static void park(struct task_struct *task, const struct pai_frame *frame)
 	for (i = 0; i < PARKING_WAYS; i++) {
 		if (!READ_ONCE(row->task[i]) && !cmpxchg(&row->task[i], NULL, task)) {
 			row->frame[i] = *frame;
+			row->level[i] = level;
 			atomic_inc(&pai_nr_parked);
 			return;
 		}
@@ -58,20 +60,21 @@ static void vacate(struct task_struct **place, struct task_struct *task)
 /**
  * pai_nest_park() - take the outgoing task's frame off this CPU
  * @prev: the current task
+ * @level: one of those that are switched with a task
  *
  * Context: A context switch.
  */
-void pai_nest_park(struct task_struct *prev)
+void pai_nest_park(struct task_struct *prev, unsigned int level)
 {
-	struct pai_frame *frame = this_cpu_ptr(&pai_frames[0]);
+	struct pai_frame *frame = this_cpu_ptr(&pai_frames[level]);
 
 	if (READ_ONCE(prev->__state) != TASK_DEAD && has_yet_to_return(frame))
-		park(prev, frame);
+		park(prev, level, frame);
 	frame->sp = 0;
 }
 
 /**
- * pai_nest_unpark() - give this CPU the incoming task's frame, if it has one
+ * pai_nest_unpark() - give this CPU the incoming task's frames, if it has any
  * @next: the task
  *
  * Context: A context switch.
@@ -83,9 +86,8 @@ void pai_nest_unpark(struct task_struct *next)
 
 	for (i = 0; i < PARKING_WAYS; i++) {
 		if (READ_ONCE(row->task[i]) == next) {
-			*this_cpu_ptr(&pai_frames[0]) = row->frame[i];
+			*this_cpu_ptr(&pai_frames[row->level[i]]) = row->frame[i];
 			vacate(&row->task[i], next);
-			return;
 		}
 	}
 }

@@ -5,6 +5,8 @@
 #include <linux/percpu.h>
 #include <linux/sched.h>
 
+#include "compat.h"
+
 /**
  * struct pai_frame - a call that may pass its work on by a tail call
  * @sp: the stack pointer at its entry; 0 if there is no such call
@@ -40,14 +42,15 @@ static __always_inline bool pai_is_nested(const struct pai_frame *outer,
 	return call->request - outer->context < outer->room;
 }
 
-void pai_nest_park(struct task_struct *prev);
+void pai_nest_park(struct task_struct *prev, unsigned int level);
 void pai_nest_unpark(struct task_struct *next);
 void pai_nest_reset(void);
 
 static __always_inline void pai_nest_switch(struct task_struct *prev, struct task_struct *next)
 {
-	if (unlikely(__this_cpu_read(pai_frames[0].sp)))
-		pai_nest_park(prev);
+	for (int level = 0; level < PAI_NR_TASK_LEVELS; level++)
+		if (unlikely(__this_cpu_read(pai_frames[level].sp)))
+			pai_nest_park(prev, level);
 	if (unlikely(atomic_read(&pai_nr_parked)))
 		pai_nest_unpark(next);
 }

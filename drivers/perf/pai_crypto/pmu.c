@@ -56,8 +56,7 @@ static u64 value_of(const struct perf_event *event)
 		return pai_count_read(this_cpu_ptr(&pai_losses[config - PAI_CRYPTO_MISSED]), view);
 	if (config == PAI_CRYPTO_CAUSES)
 		return pai_map_read_followed(pai_this_map(), view);
-	return pai_map_read(pai_this_map(),
-			    config == PAI_CRYPTO_LOG ? PAI_ALL : config - PAI_CRYPTO_ALL, view);
+	return pai_map_read(pai_this_map(), pai_counter_of(event), view);
 }
 
 /* May run in an NMI, and so inside itself. */

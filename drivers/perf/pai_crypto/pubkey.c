@@ -108,14 +108,16 @@ static const struct pai_hook rsa_hooks[] = {
 };
 
 static const struct pai_hook drbg_hooks[] = {
-	PAI_STATIC(drbg_kcapi_random, on_call, .counter = PAI_DRBG, .length = 5),
+	PAI_STATIC(drbg_kcapi_random, on_call, .counter = PAI_DRBG, .length = 5, .renamed = true),
 	PAI_STATIC(drbg_kcapi_generate, on_call, .counter = PAI_DRBG, .length = 5),
 	{}
 };
 
 static const struct pai_hook cprng_hooks[] = {
 	PAI_STATIC(cprng_get_random, on_call, .counter = PAI_ANSI_CPRNG, .length = 5),
+#ifdef CONFIG_CRYPTO_FIPS
 	PAI_STATIC(fips_cprng_get_random, on_call, .counter = PAI_ANSI_CPRNG, .length = 5),
+#endif
 	{}
 };
 
@@ -134,8 +136,10 @@ static void on_curve25519(const struct pai_hook *hook, unsigned long site,
 static const struct pai_hook curve25519_x86_hooks[] = {
 	PAI_STATIC(curve25519_arch, on_curve25519, .rank = 1),
 	PAI_STATIC(curve25519_base_arch, on_call, .counter = PAI_X25519_KEYGEN, .rank = 1),
+#if IS_ENABLED(CONFIG_CRYPTO_KPP)
 	PAI_STATIC(curve25519_compute_shared_secret, on_call, .counter = PAI_X25519),
 	PAI_STATIC(curve25519_generate_public_key, on_call, .counter = PAI_X25519_KEYGEN),
+#endif
 	{}
 };
 #else
@@ -148,35 +152,32 @@ static const struct pai_hook curve25519_hooks[] = {
 #endif
 
 struct pai_source pai_pubkey_sources[] = {
-	PAI_SOURCE("rsa", CONFIG_CRYPTO_RSA, "rsa_generic", "rsa_[ed][ne]c", rsa_hooks),
+	PAI_SOURCE("rsa", CONFIG_CRYPTO_RSA, "rsa_generic", rsa_hooks),
 #if PAI_HAVE_AKCIPHER_SYNC
-	PAI_SOURCE("rsa-sync", CONFIG_CRYPTO_AKCIPHER2, "akcipher", "crypto_akcipher_sync_decrypt",
-		   akcipher_hooks),
+	PAI_SOURCE("rsa-sync", CONFIG_CRYPTO_AKCIPHER2, "akcipher", akcipher_hooks),
 #endif
-	PAI_SOURCE("ecdsa", CONFIG_CRYPTO_ECDSA, "ecdsa_generic", "ecdsa_verify",
+	PAI_SOURCE("ecdsa", CONFIG_CRYPTO_ECDSA, "ecdsa_generic",
 		   ONE(ecdsa_verify, on_ecdsa, ECDSA_VERIFY)),
-	PAI_SOURCE("ecrdsa", CONFIG_CRYPTO_ECRDSA, "ecrdsa_generic", "ecrdsa_verify",
+	PAI_SOURCE("ecrdsa", CONFIG_CRYPTO_ECRDSA, "ecrdsa_generic",
 		   ONE(ecrdsa_verify, on_call, ECRDSA_VERIFY)),
-	PAI_SOURCE("mldsa", CONFIG_CRYPTO_LIB_MLDSA, "libmldsa", "mldsa_verify",
+	PAI_SOURCE("mldsa", CONFIG_CRYPTO_LIB_MLDSA, "libmldsa",
 		   ONE(mldsa_verify, on_call, ML_DSA_VERIFY)),
-	PAI_SOURCE("dh", CONFIG_CRYPTO_DH, "dh_generic", "dh_compute_value",
-		   ONE(dh_compute_value, on_kpp, DH)),
-	PAI_SOURCE("ecdh", CONFIG_CRYPTO_ECDH, "ecdh_generic", "ecdh_compute_value",
+	PAI_SOURCE("dh", CONFIG_CRYPTO_DH, "dh_generic", ONE(dh_compute_value, on_kpp, DH)),
+	PAI_SOURCE("ecdh", CONFIG_CRYPTO_ECDH, "ecdh_generic",
 		   ONE(ecdh_compute_value, on_kpp, ECDH)),
 #if PAI_HAVE_CURVE25519_ARCH
 	PAI_SOURCE("lib-curve25519", CONFIG_CRYPTO_LIB_CURVE25519_GENERIC, "libcurve25519_generic",
-		   "curve25519_generic", ONE(curve25519_generic, on_curve25519, X25519)),
+		   ONE(curve25519_generic, on_curve25519, X25519)),
 	PAI_SOURCE("lib-curve25519-x86", CONFIG_CRYPTO_CURVE25519_X86, "curve25519_x86_64",
-		   "curve25519_[abcg]*[hty]", curve25519_x86_hooks),
+		   curve25519_x86_hooks),
 #else
-	PAI_SOURCE("lib-curve25519", CONFIG_CRYPTO_LIB_CURVE25519, "libcurve25519", "curve25519*",
+	PAI_SOURCE("lib-curve25519", CONFIG_CRYPTO_LIB_CURVE25519, "libcurve25519",
 		   curve25519_hooks),
 #endif
-	PAI_SOURCE("drbg", CONFIG_CRYPTO_DRBG, "drbg", "drbg_kcapi_[rg][ae]n*", drbg_hooks),
-	PAI_SOURCE("ansi-cprng", CONFIG_CRYPTO_ANSI_CPRNG, "ansi_cprng", "*cprng_get_random",
-		   cprng_hooks),
+	PAI_SOURCE("drbg", CONFIG_CRYPTO_DRBG, "drbg", drbg_hooks),
+	PAI_SOURCE("ansi-cprng", CONFIG_CRYPTO_ANSI_CPRNG, "ansi_cprng", cprng_hooks),
 	PAI_SOURCE("jitter-rng", CONFIG_CRYPTO_JITTERENTROPY, "jitterentropy_rng",
-		   "jent_kcapi_random", ONE(jent_kcapi_random, on_call, JITTER_RNG, .length = 5)),
+		   ONE(jent_kcapi_random, on_call, JITTER_RNG, .length = 5)),
 	PAI_UNCOVERED("sm2", IS_ENABLED(CONFIG_CRYPTO_SM2)),
 	PAI_UNCOVERED("public-key-offload", IS_ENABLED(CONFIG_CRYPTO_HW)),
 	PAI_UNCOVERED("get-random-bytes", true),

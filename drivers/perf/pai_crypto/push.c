@@ -13,8 +13,6 @@ struct push {
 	struct pai_cursor irq;
 };
 
-static DEFINE_PER_CPU(struct pai_crypto_delta, deltas[PAI_NR_COUNTERS]);
-
 static void push_start(struct pai_sampler *sampler)
 {
 	struct push *push = container_of(sampler, struct push, sampler);
@@ -28,7 +26,7 @@ static void push_start(struct pai_sampler *sampler)
 static void push_one(struct pai_sampler *sampler, struct pai_cursor *cursor, bool irq)
 {
 	struct pai_sample sample = { .period = pai_cursor_take(cursor, PAI_ALL), .irq = irq };
-	struct pai_crypto_delta *first = this_cpu_ptr(&deltas[0]), *next = first;
+	struct pai_crypto_delta *first = this_cpu_ptr(pai_scratch)->deltas, *next = first;
 	unsigned int counter;
 	u64 delta;
 

@@ -14,14 +14,7 @@
 #include "feed.h"
 #include "sample.h"
 
-#define IRQ_CHAIN_DEPTH 48
-
-struct chain_space {
-	u64 words[2 + PERF_MAX_STACK_DEPTH];	/* a struct perf_callchain_entry */
-	unsigned long trace[IRQ_CHAIN_DEPTH];
-};
-
-static DEFINE_PER_CPU(struct chain_space, chain_space);
+struct pai_scratch __percpu *pai_scratch __ro_after_init;
 
 /**
  * pai_current_id() - the current task's number, as an event's owner knows it
@@ -42,15 +35,15 @@ u32 pai_current_id(const struct perf_event *owner, enum pid_type type)
 static struct perf_callchain_entry *chain_in_irq(const struct perf_event *event,
 						 const struct pai_op *op)
 {
-	struct chain_space *space = this_cpu_ptr(&chain_space);
-	struct perf_callchain_entry *chain = (void *)space->words;
+	struct pai_scratch *space = this_cpu_ptr(pai_scratch);
+	struct perf_callchain_entry *chain = (void *)space->chain;
 	unsigned int nr = 0, i = 0;
 
 	chain->nr = 0;
 	if (!op || event->attr.exclude_callchain_kernel)
 		return chain;
 	if (op->fregs)
-		nr = stack_trace_save(space->trace, IRQ_CHAIN_DEPTH, 0);
+		nr = stack_trace_save(space->trace, ARRAY_SIZE(space->trace), 0);
 	nr = filter_irq_stacks(space->trace, nr);
 	while (i < nr && space->trace[i] != op->caller)
 		i++;
@@ -65,7 +58,7 @@ static struct perf_callchain_entry *chain_in_irq(const struct perf_event *event,
 static void add_user_chain(struct perf_sample_data *data, const struct perf_event *event)
 {
 	const struct pai_chain *user = __this_cpu_read(pai_user_chain);
-	struct perf_callchain_entry *chain = (void *)this_cpu_ptr(&chain_space)->words;
+	struct perf_callchain_entry *chain = (void *)this_cpu_ptr(pai_scratch)->chain;
 
 	if (!user || event->attr.exclude_callchain_user)
 		return;

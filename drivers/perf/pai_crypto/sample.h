@@ -24,6 +24,23 @@ struct pai_sample {
 	const struct pai_op *op;
 };
 
+/**
+ * struct pai_scratch - where one CPU puts a sample together, with interrupts off
+ * @chain: a struct perf_callchain_entry
+ * @trace: an interrupt's stack
+ * @deltas: raw data
+ *
+ * It is allocated at load. All modules together have 8 KiB for static per-CPU
+ * data, and one that finds too little of that left does not load.
+ */
+struct pai_scratch {
+	u64 chain[2 + PERF_MAX_STACK_DEPTH];
+	unsigned long trace[48];
+	struct pai_crypto_delta deltas[PAI_NR_COUNTERS];
+};
+
+extern struct pai_scratch __percpu *pai_scratch;
+
 bool pai_emit(struct pai_sampler *sampler, const struct pai_sample *sample);
 u32 pai_current_id(const struct perf_event *owner, enum pid_type type);
 

@@ -9,6 +9,7 @@
 #include <linux/timer.h>
 
 #include "key_size.h"
+#include "sample.h"
 #include "sampler.h"
 
 DEFINE_PER_CPU(struct hlist_head, pai_samplers);
@@ -188,12 +189,17 @@ int __init pai_samplers_init(void)
 	unsigned int cpu;
 	int state;
 
+	pai_scratch = alloc_percpu(struct pai_scratch);
+	if (!pai_scratch)
+		return -ENOMEM;
 	for_each_possible_cpu(cpu)
 		timer_setup(per_cpu_ptr(&timer, cpu), timer_fired, TIMER_DEFERRABLE | TIMER_PINNED);
 	state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN, "perf/pai_crypto:dead", NULL,
 					  cancel_timer);
-	if (state < 0)
+	if (state < 0) {
+		free_percpu(pai_scratch);
 		return state;
+	}
 	hotplug_state = state;
 	return 0;
 }
@@ -207,4 +213,5 @@ void pai_samplers_exit(void)
 	for_each_possible_cpu(cpu)
 		cancel_timer(cpu);
 	static_key_deferred_flush(&pai_observed);
+	free_percpu(pai_scratch);
 }

@@ -37,6 +37,7 @@ enum pai_entry {
  * @rank: higher than that of any function that it jumps to with the same request
  * @entry: an enum pai_entry, if the callback tries fast_path.h before the handler
  * @sees_inner: the handler wants the crypto layer's own calls too, to learn of algorithms
+ * @renamed: some kernels have it under the name of the next hook instead
  */
 struct pai_hook {
 	const char *name;
@@ -50,6 +51,7 @@ struct pai_hook {
 	u8 rank;
 	u8 entry;
 	bool sees_inner;
+	bool renamed;
 };
 
 #define PAI_STATIC(function, handler_fn, ...) \
@@ -72,26 +74,33 @@ enum pai_source_state {
  * struct pai_source - functions that come and go together
  * @name: its name in sysfs; NULL ends a table
  * @module: the module that has them, or NULL if they are built in
- * @glob: matches them all, and no other source's; for those without an address
  * @hooks: the functions; one without a name ends the list
  * @state: changes under the filter's lock
  */
 struct pai_source {
 	const char *name;
 	const char *module;
-	const char *glob;
 	const struct pai_hook *hooks;
 	enum pai_source_state state;
 };
 
-#define PAI_SOURCE(source, option, module_name, pattern, list) \
-	{ .name = source, .module = IS_MODULE(option) ? module_name : NULL, .glob = pattern, \
-	  .hooks = list, .state = IS_ENABLED(option) ? PAI_SOURCE_UNLOADED : PAI_SOURCE_ABSENT }
+#define PAI_SOURCE(source, option, module_name, list) \
+	{ .name = source, .module = IS_MODULE(option) ? module_name : NULL, .hooks = list, \
+	  .state = IS_ENABLED(option) ? PAI_SOURCE_UNLOADED : PAI_SOURCE_ABSENT }
 
 /* Crypto that this kernel can do and we cannot see. */
 #define PAI_UNCOVERED(source, exists) \
 	{ .name = source, .state = (exists) ? PAI_SOURCE_UNCOVERED : PAI_SOURCE_ABSENT }
 
+/* The same in one driver, which is worth a mention only while that is loaded. */
+#define PAI_UNCOVERED_IN(source, option, module_name) \
+	{ .name = source, .module = IS_MODULE(option) ? module_name : NULL, \
+	  .state = IS_ENABLED(option) ? PAI_SOURCE_UNCOVERED : PAI_SOURCE_ABSENT }
+
+/* Counts a plain function by its hook's counter, ops and length. */
+pai_handler_t pai_on_library_call;
+
 extern struct pai_source pai_api_sources[], pai_lib_sources[], pai_pubkey_sources[];
+extern struct pai_source pai_private_sources[];
 
 #endif

@@ -5,8 +5,9 @@
 
 #include "causes/points.h"
 #include "clock.h"
+#include "exercise.h"
 #include "feed.h"
-#include "hooks.h"
+#include "filter.h"
 #include "hwsampling.h"
 #include "maps.h"
 #include "probes/device.h"
@@ -84,12 +85,20 @@ static ssize_t time_source_show(struct device *dev, struct device_attribute *att
 }
 static DEVICE_ATTR_RO(time_source);
 
+static ssize_t exercise_store(struct device *dev, struct device_attribute *attr, const char *buf,
+			      size_t size)
+{
+	return capable(CAP_SYS_ADMIN) ? pai_exercise(buf) ?: (ssize_t)size : -EPERM;
+}
+static DEVICE_ATTR_WO(exercise);
+
 static struct attribute *status[] = {
 	&dev_attr_sources.attr,
 	&dev_attr_causes.attr,
 	&dev_attr_user_feeders.attr,
 	&dev_attr_user_lifted.attr,
 	&dev_attr_time_source.attr,
+	&dev_attr_exercise.attr,
 	NULL
 };
 

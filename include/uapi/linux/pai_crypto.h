@@ -196,4 +196,7 @@ struct pai_crypto_cause {
 	char driver[PAI_CRYPTO_DRIVER_SIZE];
 };
 
+/* The bytes of each message that the sysfs file "exercise" has processed. */
+#define PAI_CRYPTO_EXERCISE_SIZE	256
+
 #endif

@@ -15,7 +15,7 @@
 
 #define EXIT_USAGE		2
 
-#define PAICRYPT_VERSION	"1.0"
+#define PAICRYPT_VERSION	"1.1"
 
 /* Whether to pass on what libbpf and perf say. */
 extern bool verbose;

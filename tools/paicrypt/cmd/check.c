@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include "cmd/command.h"
+#include "source/self_test/self_test.h"
 #include "sys/coverage.h"
 
+#define KEY_SELF_TEST 0x100
 #define LINUX(major, minor) ((major) * 1000 + (minor))
 
 /* With LIMITED, some things work; with FAILED, counts would be missing. */
@@ -14,7 +16,9 @@ enum result { OK, LIMITED, FAILED };
 
 static const char *const result_names[] = { "ok", "limited", "failed" };
 
-static struct json_object *checks;
+static struct json_object *checks, *self_tests;
+static bool wants_self_test;
+static unsigned int outcomes[WRONG + 1];
 static enum result worst;
 static struct utsname machine;
 static int version;
@@ -58,7 +62,7 @@ static void check_kernel(void)
 		      machine.release);
 	else if (locked_down("[confidentiality]"))
 		found("kernel", LIMITED, "boot with lockdown=integrity",
-		      "%s, whose lockdown keeps paicrypt's BPF from loading", machine.release);
+		      "%s, under lockdown: no cgroups, latency or AF_ALG binds", machine.release);
 	else
 		found("kernel", OK, NULL, "%s", machine.release);
 }
@@ -98,7 +102,7 @@ static void check_btf(void)
 		found("BTF", OK, NULL, "the kernel has it; the module's shows once it is loaded");
 	else if (kernel_lacks(NEED_KFUNCS))
 		found("BTF", LIMITED, version < LINUX(6, 12) ? "boot Linux 6.12 or later" :
-		      "install pahole, then rebuild and reload the module",
+		      "install pahole, then rebuild the module while this kernel runs, and reload it",
 		      "the module has none: no top, cgroups or latency");
 	else
 		found("BTF", OK, NULL, "the kernel and the module have it");
@@ -161,22 +165,71 @@ static void check_user_coverage(void)
 {
 	struct crypto_uses uses = {};
 	int hidden = crypto_survey(&(struct feed_scope){}, &uses);
-	size_t uncounted = 0;
+	size_t libraries = 0, uncounted = 0;
 
-	for (size_t i = 0; i < uses.nr; i++)
-		uncounted += !!uses.use[i].reason;
-	if (!kernel_lacks(NEED_MODULE) && kernel_lacks(NEED_PROBES))
+	/* Every machine has files with crypto of their own, such as liblzma. */
+	for (size_t i = 0; i < uses.nr; i++) {
+		libraries += !uses.use[i].present;
+		uncounted += !uses.use[i].present && uses.use[i].reason;
+	}
+	if (kernel_lacks(NEED_PROBES))
 		found("libraries", LIMITED, "'sudo paicrypt attach' says what is lacking",
 		      "none can be probed");
 	else if (uncounted)
 		found("libraries", LIMITED, "'sudo paicrypt coverage' lists them",
-		      "%zu of %zu in running programs cannot be counted", uncounted, uses.nr);
+		      "%zu of %zu in running programs cannot be counted", uncounted, libraries);
 	else if (hidden)
 		found("libraries", LIMITED, "run 'sudo paicrypt coverage'",
 		      "not every process could be looked into");
 	else
 		found("libraries", OK, NULL, "no running program has one that cannot be counted");
 	crypto_uses_free(&uses);
+}
+
+static void take_verdict(const char *half, const char *name, const struct verdict *verdict)
+{
+	static const char *const names[] = {
+		[NOT_TESTABLE] = "not testable", [EXACT] = "exact", [WRONG] = "wrong"
+	};
+	struct json_object *row = json_add_object(self_tests, NULL);
+
+	json_add_text(row, "half", half);
+	json_add_text(row, "name", name);
+	json_add_text(row, "result", names[verdict->outcome]);
+	json_add_text(row, "detail", verdict->detail);
+	outcomes[verdict->outcome]++;
+}
+
+static void self_test(void)
+{
+	const char *lack = kernel_lacks(NEED_ROOT | NEED_MODULE);
+
+	if (lack) {
+		found("self-test", FAILED, lack, "not run");
+		return;
+	}
+	self_test_kernel(take_verdict);
+	self_test_libraries(take_verdict);
+	if (outcomes[WRONG])
+		found("self-test", FAILED,
+		      "do not trust what is wrong, and report this output with that of dmesg",
+		      "%u exact, %u wrong, %u not testable", outcomes[EXACT], outcomes[WRONG],
+		      outcomes[NOT_TESTABLE]);
+	else
+		found("self-test", OK, NULL, "%u exact, none wrong, %u not testable",
+		      outcomes[EXACT], outcomes[NOT_TESTABLE]);
+}
+
+static void print_self_test(FILE *out)
+{
+	struct json_object *row;
+
+	json_for_each(row, self_tests)
+		fprintf(out, "%-6s %-21s %-12s  %s\n", member_text(row, "half"),
+			member_text(row, "name"), member_text(row, "result"),
+			member_text(row, "detail"));
+	if (json_object_array_length(self_tests))
+		fputc('\n', out);
 }
 
 static void print_text(FILE *out)
@@ -186,6 +239,8 @@ static void print_text(FILE *out)
 	};
 	struct json_object *row;
 
+	if (self_tests)
+		print_self_test(out);
 	json_for_each(row, checks) {
 		fprintf(out, "%-12s %-8s %s\n", member_text(row, "check"),
 			member_text(row, "result"), member_text(row, "detail"));
@@ -210,10 +265,14 @@ static int check_run(void)
 	check_btf();
 	check_perf();
 	check_permissions();
-	if (!kernel_lacks(NEED_MODULE))
+	if (!kernel_lacks(NEED_MODULE)) {
 		check_kernel_coverage();
-	if (!kernel_lacks(NEED_KFUNCS))
 		check_user_coverage();
+	}
+	if (wants_self_test) {
+		self_tests = json_add_array(report, "self_test");
+		self_test();
+	}
 
 	json_add_bool(report, "ready", worst != FAILED);
 	if (options.format == FORMAT_JSON) {
@@ -225,15 +284,28 @@ static int check_run(void)
 	return command_end(out, worst == FAILED ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	wants_self_test |= key == KEY_SELF_TEST;
+	return key == KEY_SELF_TEST ? 0 : ARGP_ERR_UNKNOWN;
+}
+
+static const struct argp_option option_list[] = {
+	{ "self-test", KEY_SELF_TEST, NULL, 0,
+	  "Do work of known size in the kernel and in each library, and compare the counts" },
+	{}
+};
+
 static const struct command check = {
 	.name = "check",
 	.summary = "Say whether this machine is ready, and what to do if not",
 	.takes = TAKES_JSON | TAKES_OUTPUT,
 	.refusals = { { -1, "it counts nothing, and judges the whole machine" } },
 	.argp = {
+		option_list, parse_option,
 		.doc = "Check the kernel, the module, BTF, perf, permissions and coverage.\n"
 		       "Exit with 1 if any check fails.\n"
-		       "\vExample:\n  sudo paicrypt check",
+		       "\vExamples:\n  sudo paicrypt check\n  sudo paicrypt check --self-test",
 	},
 	.run = check_run,
 };

@@ -17,7 +17,7 @@
 /* A smaller program has no such library. */
 #define SMALLEST	(1 << 20)
 
-static void visit_each(const char *pattern, visit_fn visit, void *data)
+void ahead_matching(const char *pattern, visit_fn visit, void *data)
 {
 	glob_t found;
 
@@ -31,7 +31,7 @@ void ahead_installed(visit_fn visit, void *data)
 {
 	for_each_library(library)
 		if ((*library)->installed)
-			visit_each((*library)->installed, visit, data);
+			ahead_matching((*library)->installed, visit, data);
 }
 
 void ahead_plugins(const char *path, visit_fn visit, void *data)
@@ -45,7 +45,7 @@ void ahead_plugins(const char *path, visit_fn visit, void *data)
 		if (!(*library)->plugins)
 			continue;
 		pattern = xasprintf("%s/%s", strchr(path, '/') ? folder : ".", (*library)->plugins);
-		visit_each(pattern, visit, data);
+		ahead_matching(pattern, visit, data);
 		free(pattern);
 	}
 	free(folder);
@@ -91,12 +91,12 @@ void ahead_programs(visit_fn visit, void *data)
 	static __u64 before;
 	__u64 changed = 0;
 
-	visit_each(FOLDERS, add_time, &changed);
+	ahead_matching(FOLDERS, add_time, &changed);
 	if (changed != before) {
 		before = changed;
 		while (nr_programs)
 			free(programs[--nr_programs]);
-		visit_each(FOLDERS "/*", glance_at, NULL);
+		ahead_matching(FOLDERS "/*", glance_at, NULL);
 	}
 	for (size_t i = 0; i < nr_programs; i++)
 		visit(programs[i], data);

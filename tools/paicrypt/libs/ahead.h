@@ -7,6 +7,9 @@
 
 typedef void (*visit_fn)(const char *path, void *data);
 
+/* The files that a pattern with braces names. */
+void ahead_matching(const char *pattern, visit_fn visit, void *data);
+
 /* Those that the libraries know by name. */
 void ahead_installed(visit_fn visit, void *data);
 

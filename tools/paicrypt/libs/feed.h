@@ -39,6 +39,7 @@ struct feed_scope {
  * @library: such as "OpenSSL 3.5.4", "GnuTLS" or "Go"
  * @reason: why it is not counted, or NULL if it is
  * @excluded: the reason is --exclude
+ * @present: it is no library, but a file with crypto of its own, which may never run
  */
 struct crypto_use {
 	pid_t pid;
@@ -46,7 +47,7 @@ struct crypto_use {
 	char *path;
 	char *library;
 	char *reason;
-	bool excluded;
+	bool excluded, present;
 };
 
 struct crypto_uses {

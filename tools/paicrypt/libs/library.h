@@ -8,6 +8,7 @@
 
 #include "sys/image.h"
 #include "libs/plan.h"
+#include "libs/trial.h"
 
 /**
  * struct finding - what a file is to us
@@ -42,6 +43,7 @@ struct finding {
  * @protocol: what it speaks, if handshakes are all that it has, such as "TLS"; or NULL
  * @installed: a pattern, with braces, for the system's own copies; or NULL
  * @plugins: a pattern, with braces, for those that come with a copy, from its folder; or NULL
+ * @trial: how the self-test tries what is @installed; or NULL
  * @mark: bytes in the first 4 KiB of a program that has it built in; or NULL
  * @mark_size: how many
  * @examine: given such a file, sets @library; and @reason, the plan, or the rules themselves
@@ -55,6 +57,7 @@ struct library {
 	const char *protocol;
 	const char *installed;
 	const char *plugins;
+	const struct trial *trial;
 	const char *mark;
 	size_t mark_size;
 	void (*examine)(struct image *image, struct plan *plan, struct finding *finding);

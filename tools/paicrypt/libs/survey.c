@@ -17,6 +17,7 @@ void crypto_uses_add(struct crypto_uses *uses, const struct mapping *mapping, co
 	use = &uses->use[uses->nr++];
 	use->pid = mapping->pid;
 	use->excluded = false;
+	use->present = false;
 	memcpy(use->comm, mapping->comm, sizeof(use->comm));
 	use->path = xstrdup(mapping->path);
 	use->library = xstrdup(library);
@@ -29,6 +30,7 @@ void crypto_uses_add_present(struct crypto_uses *uses, const struct mapping *map
 	char *reason = xasprintf("present, not counted: %s", finding->present);
 
 	crypto_uses_add(uses, mapping, "its own", reason);
+	uses->use[uses->nr - 1].present = true;
 	free(reason);
 }
 

@@ -2,6 +2,7 @@
 # STATIC=1 makes a program that runs whichever libraries a machine has.
 
 ifdef STATIC
+CPPFLAGS += -DSTATIC
 LIBS += -llzma -lz -lzstd -static
 else
 SOURCES := $(filter-out static/%,$(SOURCES))

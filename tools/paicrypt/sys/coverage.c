@@ -17,6 +17,8 @@ static struct source *read_states(const char *path, size_t *nr)
 	if (!file)
 		die("cannot read %s: %m", path);
 	for (*nr = 0; fscanf(file, "%63s %15s", next.name, state) == 2; (*nr)++) {
+		next.covered = !strcmp(state, "covered");
+		next.absent = !strcmp(state, "absent");
 		next.uncovered = !strcmp(state, "uncovered");
 		next.failed = !strcmp(state, "failed");
 		sources = grow(sources, *nr, sizeof(*sources));

@@ -8,6 +8,8 @@
 
 struct source {
 	char name[64];
+	bool covered;
+	bool absent;	/* this kernel does not have it */
 	bool uncovered;	/* the module never counts it on this kernel */
 	bool failed;	/* it should, but a hook would not attach */
 };

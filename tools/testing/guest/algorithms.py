@@ -9,6 +9,7 @@ import os
 import re
 from pathlib import Path
 
+import kernels
 import pai
 from meter import COUNTERS, sources
 
@@ -21,7 +22,7 @@ WRAPPERS = {"seqiv", "echainiv", "essiv", "rfc3686", "rfc4106", "rfc4309"}
 # The kernel checks the signature of each module that it loads.
 LOADING = ("SHA256", "RSA_VERIFY", "ECDSA_VERIFY")
 # Linux 6.1's cryptd fails the kernel's own self-test over an AEAD template, with a warning.
-CRYPTD_TAKES_AEADS = pai.KERNEL != "6.1"
+CRYPTD_TAKES_AEADS = kernels.VERSION != "6.1"
 SPELLING = {"des3_ede": "des3", "arc4": "rc4", "blake2b": "blake2b", "wp": "whirlpool",
             "streebog": "streebog"}
 

@@ -8,35 +8,47 @@ import pytest
 
 import pai
 
-# What a test can need, and the guests without it.
+# Our own kernels are made from Debian's 6.12, but have few of its options.
+OWN = {"debug": "own debug", "cfi": "own cfi rt"}
+VERSION, *FLAVOURS = OWN.get(pai.KERNEL, pai.KERNEL).replace("-", " ").split()
+TAGS = {VERSION, *FLAVOURS, "arm64" if "arm64" in FLAVOURS else "amd64",
+        "rt" if "rt" in FLAVOURS else "plain"}
+
+# What a test can need, and the tags of the guests without it. A guest with all of a+b is one.
 FEATURES = {
     "kfuncs": "6.1",
-    "a stock kernel's algorithms": "debug",
+    "BPF trampolines": "6.1+arm64",
+    "a stock kernel's algorithms": "own",
     "IP": "debug",
+    "IPv6": "own",
     "user namespaces": "debug",
     "seccomp": "debug",
-    "btrfs": "debug",
-    "ciphers for the afalg engine": "debug",
-    "fault injection": "6.1 6.12 6.12-arm64 7.3",
-    "preemption by default": "6.1 6.12 6.12-arm64",
+    "btrfs": "own",
+    "ciphers for the afalg engine": "own",
+    "fault injection": "6.1 6.12 7.2 7.3",
+    "preemption by default": "6.1+plain 6.12+plain",
     "device mapper": "debug",
-    "a package of headers": "debug",
-    "room for 10,000 tasks": "debug",
-    "a pcrypt that lockdep accepts": "debug",
-    "the programs of scripts/packages/tools": "6.12-arm64",
-    "multi-block TLS records": "6.12-arm64",
-    "reports of patched code": "6.12-arm64",
+    "room for 10,000 tasks": "own",
+    "a pcrypt that lockdep accepts": "own",
+    "the programs of scripts/packages/tools": "arm64",
+    "multi-block TLS records": "arm64",
+    "reports of patched code": "arm64",
     "a switch for ftrace": "7.3",
-    "a choice of preemption": "6.12-arm64 debug",
-    "af_alg_restrict": "6.1 6.12 6.12-arm64 debug",
-    "modes and HMAC in lib/crypto": "6.1 6.12 6.12-arm64 debug",
-    "aes-generic": "7.3",
-    "cryptd": "7.3 6.12-arm64",
-    "curve25519": "7.3",
-    "ecdsa": "6.1 debug",
+    "a choice of preemption": "arm64 own rt",
+    "af_alg_restrict": "6.1 6.12 7.2 own",
+    "HMAC in lib/crypto": "6.1 6.12 own",
+    "modes in lib/crypto": "6.1 6.12 7.2 own",
+    "aes-generic": "7.2 7.3",
+    "cryptd": "7.2 7.3 6.12+arm64",
+    "curve25519": "7.2 7.3",
+    "ecdsa": "6.1 own",
     "ffdhe": "6.1",
-    "drbg": "7.3",
-    "drbg over hashes and ciphers": "7.3 debug",
+    "drbg": "7.2 7.3",
+    "drbg over hashes and ciphers": "7.2 7.3 own",
+    "SMB": "own",
+    "SMB's own RC4": "7.2 7.3 own",
+    "Wi-Fi": "cloud own",
+    "an exported Michael": "6.1 6.12 cloud own",
 }
 # For test_walk.py: patterns for the algorithms and instances that a kernel does not have,
 ABSENT = {
@@ -45,17 +57,23 @@ ABSENT = {
     "6.12-arm64": "sm3 sm4 ^cfb ^ofb ^xctr ^hctr2 arc4 ^krb5enc ^cryptd",
     "7.3": r"sm3 sm4 ^cfb ^ofb ^xctr ^hctr2 arc4 ^kw ^pcbc ^fcrypt ^vmac64 ^cryptd ^hmac\(md4 "
            "ghash-generic",
-    "debug": ".",       # it is built with few
+    "own": ".",       # it is built with few
 }
+ABSENT["6.1-arm64"] = ABSENT["6.1"]
+ABSENT["7.2"] = ABSENT["7.2-arm64"] = ABSENT["7.3-arm64"] = ABSENT["7.3"]
 # and how many drivers it has at least, without and with the CPU's own.
 DRIVERS = {"6.1": (200, 342), "6.12": (191, 349), "7.3": (155, 233),
-           "6.12-arm64": (192, 285), "debug": (66, 104)}
+           "6.12-arm64": (192, 285), "own": (66, 104),
+           "6.1-arm64": (999, 999), "7.2": (167, 218), "7.2-arm64": (999, 999),
+           "7.3-arm64": (999, 999)}
+# The key of both tables. A cloud or RT kernel has the algorithms of the plain one.
+FAMILY = VERSION + "-arm64" * ("arm64" in TAGS)
 # conftest.py fails a test that skips for any other reason.
 SKIP = f"the {pai.KERNEL} guest lacks "
 
 
 def has(feature):
-    return pai.KERNEL not in FEATURES[feature].split()
+    return not any(set(tags.split("+")) <= TAGS for tags in FEATURES[feature].split())
 
 
 def need(feature):

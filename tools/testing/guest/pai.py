@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Helpers for guest tests: commands, stock perf, and workloads of known size."""
+import contextlib
 import os
 import shlex
 import subprocess
@@ -26,6 +27,21 @@ def run(command, check=True, timeout=300, **options):
 
 def insmod(parameters=""):
     run(f"insmod {BUILD}/pai_crypto.ko {parameters}")
+
+
+@contextlib.contextmanager
+def tampered(name, wrong, parameters=""):
+    """The module, loaded with a function's name misspelt in its lists of hooks."""
+    whole = (BUILD / "pai_crypto.ko").read_bytes()
+    assert len(name) == len(wrong) and name + b"\0" in whole
+    # The first is among its strings; the symbols that it imports come later.
+    Path("/tmp/pai_crypto.ko").write_bytes(whole.replace(name + b"\0", wrong + b"\0", 1))
+    run(f"rmmod pai_crypto && insmod /tmp/pai_crypto.ko {parameters}")
+    try:
+        yield
+    finally:
+        run("rmmod pai_crypto")
+        insmod()
 
 
 def event(spec):

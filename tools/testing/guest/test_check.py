@@ -22,8 +22,8 @@ def check(prefix=""):
 def test_a_ready_machine():
     ready, rows = check()
     assert ready
-    assert [rows[name]["result"] for name in ("kernel", "module", "perf", "permissions")] == \
-        ["ok"] * 4
+    assert [rows[name]["result"] for name in ("kernel", "module", "perf", "permissions",
+                                              "libraries")] == ["ok"] * 5
     assert rows["BTF"]["result"] == ("ok" if fleet.has_kfuncs() else "limited")
     for line in (pai.PMU / "sources").read_text().splitlines():
         name, state = line.split()

@@ -69,6 +69,9 @@ def test_a_command_is_counted_and_its_neighbours_are_not(cgroup):
                    for key in ("first_seen", "last_seen"))
     assert before < first < last < time.time()
     assert users(report, "SHA1") == []
+    if not kernels.has("BPF trampolines"):
+        assert gaps(report) == {"af_alg"}
+        return
     assert binds(report) == [("alg-work", "hash", "no-such-hash", "ENOENT", 1),
                              ("alg-work", "hash", "md5", None, 1), ("pair", "hash", "md5", None, 2)]
     assert gaps(report) == set()

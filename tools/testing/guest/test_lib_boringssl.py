@@ -89,7 +89,7 @@ def test_builds_that_do_not_check_out_are_named(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(pai.KERNEL.endswith("arm64"), strict=True,
+@pytest.mark.xfail("arm64" in kernels.TAGS, strict=True,
                    reason="the loader's hole before LLD's code maps BLAKE2b's page as data")
 def test_debian_12_is_counted_but_for_its_handshakes():
     report = check_all(sample("boringssl-13/work"))

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 import kernels
-import pai
 from algorithms import portable
 from meter import Meter
 
@@ -63,7 +62,7 @@ def test_kprobes_before_us_and_kretprobes_after(work):
             probes.close()
             with kprobes("r"):
                 # The user guide lists these as inexact: a one-call HMAC, and GCM's setkey.
-                inexact = {"6.1": "HMAC_SHA256", "6.12-arm64": "AES_GCM_ENC"}.get(pai.KERNEL)
+                inexact = {"6.1": "HMAC_SHA256", "6.12-arm64": "AES_GCM_ENC"}.get(kernels.FAMILY)
                 work(meter, leave_out=inexact)
                 assert hits("crypto_aead_encrypt") == (5 if inexact == "AES_GCM_ENC" else 10)
             work(meter)

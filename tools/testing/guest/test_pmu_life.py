@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """sysfs, refusals, CPU hotplug, and what is attached when."""
 import re
+import struct
 import time
 from collections import Counter
 from pathlib import Path
@@ -35,7 +36,7 @@ REFUSALS = {
     "timer of the losses": ("EINVAL", "CRYPTO_MISSED", dict(CPU, timer=5)),
     "sum without period or raw": ("EINVAL", "CRYPTO_ALL", dict(period=1, sample="ip tid")),
     "log without raw": ("EINVAL", "CRYPTO_LOG", dict(period=1, sample="period")),
-    "log that does not sample": ("EINVAL", "CRYPTO_LOG", {}),
+    "interval of a log that counts": ("EINVAL", "CRYPTO_LOG", dict(interval=5)),
     "losses of a task": ("EINVAL", "CRYPTO_MISSED", {}),
     "lost samples of a task": ("EINVAL", "CRYPTO_MISSED_SAMPLES", {}),
     "sampled losses": ("EOPNOTSUPP", "CRYPTO_MISSED", dict(SAMPLER, **CPU)),
@@ -59,6 +60,31 @@ def test_sysfs_has_every_counter_under_its_number():
     assert {path.name: path.read_text() for path in (pai.PMU / "events").iterdir()} == {
         name: f"event={number:#06x}\n" for name, number in wanted.items()}
     assert len(set(wanted.values())) == len(wanted)
+
+
+@pytest.mark.core
+def test_every_event_opens_for_counting():
+    """As lspai of s390-tools does it."""
+    with Event("CRYPTO_ALL", **CPU):
+        assert [path.name for path in (pai.PMU / "events").iterdir()
+                if outcome(Event, int(path.read_text().split("=")[1], 16), **CPU) != "ok"] == []
+
+
+def test_the_log_counts_as_the_sum_does():
+    specs = [f"CRYPTO_{name}{terms}" for terms in ("", ",bytes=1", ",caused=1")
+             for name in ("ALL", "LOG")]
+    counts = pai.perf_stat([*specs, "MD5"], "alg-work hash md5 7 100")
+    assert counts[0:6:2] == counts[1:6:2] and counts[0] >= counts[-1] == 7 and counts[2] >= 700
+
+
+@pytest.mark.core
+def test_it_leaves_other_modules_their_per_cpu_memory():
+    """All modules share 8 KiB, and on a real machine a good part is taken."""
+    module = (pai.BUILD / "pai_crypto.ko").read_bytes()
+    table, number, names = struct.unpack_from("<40xQ12xHH", module)
+    sections = [struct.unpack_from("<I20xQQ", module, table + 64 * i) for i in range(number)]
+    assert [size <= 1280 for name, _, size in sections
+            if module.startswith(b".data..percpu\0", sections[names][1] + name)] == [True]
 
 
 def test_sysfs_has_the_format():

@@ -6,6 +6,7 @@ import os
 import pytest
 
 import events
+import kernels
 import pai
 from events import Event, batch, counter
 from rig import (CPUS, HWSAMPLING, as_nobody, digest, each, held, module_text, offline, outcome,
@@ -61,7 +62,7 @@ def test_every_operation_gets_an_entry():
     assert all(0 < entry.time <= b.time for b in batches for entry in b.entries)
     md5 = entries(batches, "MD5")
     # 6.1's AF_ALG hashes by update and final, and an entry has only the last call's bytes.
-    whole = pai.KERNEL != "6.1"
+    whole = kernels.VERSION != "6.1"
     assert [entry.bytes for entry in md5] == [n * whole for n in (1, 512, 4096) for _ in range(100)]
     assert {(e.tid, e.context, e.key_words) for e in md5} == {(os.getpid(), events.CTX_TASK, 0)}
     assert {entry.caller for entry in md5} <= set(module_text("algif_hash"))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import kernels
 import pai
 from events import MISC_USER, PAUSE_OUTPUT, Event, batch, counter, deltas
 from feeding import Feed
@@ -92,7 +93,7 @@ def test_level_1_shows_the_tasks_own_work_alone(kwork):
             assert {entry.tid for entry in entries} == {os.getpid()}
             # 6.1's AF_ALG hashes by update and final, and a call's entry has only its own bytes.
             assert sum(entry.bytes for entry in entries if entry.counter == md5) == \
-                (0 if pai.KERNEL == "6.1" and event is log else 128)
+                (0 if kernels.VERSION == "6.1" and event is log else 128)
 
 
 def test_an_overflowed_log_tells_nothing_of_interrupts():

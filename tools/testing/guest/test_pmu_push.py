@@ -9,6 +9,7 @@ import time
 
 import pytest
 
+import kernels
 import pai
 from events import PAUSE_OUTPUT, Event, counter, deltas
 from rig import digest, each, held, kernel_addresses, member_of, pinned, work
@@ -115,7 +116,7 @@ def test_either_the_period_or_raw_data_is_enough():
 def test_interrupts_get_samples_with_nothing_of_the_bystander(kwork, cgroup):
     group = cgroup("bystander")
     # 6.1 would write the bystander's cgroup over ours, so the module refuses the field there.
-    fields = "ip tid period callchain raw" + (" cgroup" if pai.KERNEL != "6.1" else "")
+    fields = "ip tid period callchain raw" + (" cgroup" if kernels.VERSION != "6.1" else "")
     with pinned(1), member_of(group), sampler(fields, pid=-1, cpu=1) as cpu, sampler() as task:
         for how, requests in ("task", 1), ("softirq", 20), ("hardirq", 300):
             kwork("md5", requests=requests, how=how)

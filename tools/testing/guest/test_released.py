@@ -285,9 +285,8 @@ def test_metrics():
     types = dict(re.findall(r"^# TYPE pai_crypto_(\w+) (\w+)$", text, re.M))
     series = fleet.parse_metrics(text)
     for name, (kind, labels) in METRICS.items():
-        if name != "uncovered_libraries" or pai.KERNEL != "6.1":
-            assert types[name] == kind and series[name], name
-            assert all(set(labels.split()) <= set(found) for found, _ in series[name]), name
+        assert types[name] == kind and series[name], name
+        assert all(set(labels.split()) <= set(found) for found, _ in series[name]), name
     assert {"module", "perf", "cpu", "libcrypto"} <= \
         {labels["stage"] for labels, _ in series["lost_total"]}
     assert {labels["half"] for labels, _ in series["half_covered"]} == {"kernel", "user"}

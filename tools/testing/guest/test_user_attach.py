@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+import algorithms
 import events
 import kernels
 import pai
@@ -68,6 +69,13 @@ def test_many_new_tasks_are_counted_under_preemption():
                      "ssl-work digest SHA512 20 10 4 40")
     assert re.search(r"^(\d+),", result.stderr, re.M)[1] == str(20 * 4 * 40)
     assert json.loads(result.stdout)["lost"] == 0
+
+
+def test_a_child_that_is_looked_at_during_its_fork_stays_in_the_scope():
+    with algorithms.helper_module("pai_slow_fork"):
+        result = pai.run("paicrypt attach -- perf stat -x, -e pai_crypto/SHA512/u -- "
+                         "ssl-work digest SHA512 20 10 1 6")
+    assert re.search(r"^(\d+),", result.stderr, re.M)[1] == str(20 * 6)
 
 
 @kernels.needs("IP")

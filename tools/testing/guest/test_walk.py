@@ -12,7 +12,7 @@ import kernels
 import pai
 from meter import Meter
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("kwork")]
+pytestmark = [pytest.mark.slow, pytest.mark.walk, pytest.mark.usefixtures("kwork")]
 
 # For each algorithm of a type whose name matches: templates to put over its driver.
 OVER_DRIVERS = [
@@ -49,8 +49,8 @@ BY_NAME = {
             "gcm(camellia) gcm(sm4) ccm(sm4)",
     "keygen": "ffdhe2048(dh)",
 }
-# The null cipher has no block to count in, and the other's driver would have too long a name.
-IMPOSSIBLE = r"^ctr\(cipher_null|^pcrypt\(authenc"
+# The null cipher has no block to count in, and the others' drivers would have too long a name.
+IMPOSSIBLE = r"^ctr\(cipher_null|^pcrypt\(authenc" + r"|^echainiv" * (kernels.VERSION == "7.2")
 
 
 def instantiate(name, kind, driver=None):
@@ -90,7 +90,7 @@ def attempts():
 
 def instantiate_templates():
     """Those that this kernel should have, and does not."""
-    excused = "|".join([IMPOSSIBLE, *kernels.ABSENT[pai.KERNEL].split()])
+    excused = "|".join([IMPOSSIBLE, *kernels.ABSENT[kernels.FAMILY].split()])
     return {name: fault for name, fault in attempts() if fault and not re.search(excused, name)}
 
 
@@ -117,5 +117,5 @@ def test_every_driver(accelerated):
         print(f"{drivers} drivers, {meter.checked} checks")
         # Under KVM, the host's CPU decides which accelerated drivers there are.
         emulated = os.environ["PAI_ACCEL"] == "tcg"
-        least = kernels.DRIVERS[pai.KERNEL][accelerated and emulated]
+        least = kernels.DRIVERS[kernels.FAMILY][accelerated and emulated]
         meter.check("the number of drivers, up to the least", min(drivers, least), least)

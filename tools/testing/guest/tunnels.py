@@ -5,6 +5,7 @@ import os
 import socket
 import struct
 
+import kernels
 import pai
 
 ENDS = {"left": 1, "right": 2}
@@ -35,9 +36,10 @@ def link():
     pai.run("ip netns add left && ip netns add right && ip link add wire netns left "
             "address 2:0:0:0:0:1 type veth peer wire netns right address 2:0:0:0:0:2")
     for end, host in ENDS.items():
-        ip(end, "link set wire addrgenmode none", f"address add 10.0.0.{host}/24 dev wire",
-           "link set wire up", f"neighbour add 10.0.0.{3 - host} lladdr 2:0:0:0:0:{3 - host} "
-           "dev wire")
+        if kernels.has("IPv6"):
+            ip(end, "link set wire addrgenmode none")
+        ip(end, f"address add 10.0.0.{host}/24 dev wire", "link set wire up",
+           f"neighbour add 10.0.0.{3 - host} lladdr 2:0:0:0:0:{3 - host} dev wire")
     try:
         yield
     finally:

@@ -15,14 +15,16 @@
 #include <linux/module.h>
 #include <linux/scatterlist.h>
 #include <linux/slab.h>
-#ifdef HAVE_FULL_LIBRARY
-#include <crypto/aes-cbc-macs.h>
+#ifdef HAVE_AES_MODES
 #include <crypto/aes-cbc.h>
 #include <crypto/aes-ccm.h>
 #include <crypto/aes-ctr.h>
 #include <crypto/aes-ecb.h>
 #include <crypto/aes-gcm.h>
 #include <crypto/aes-xts.h>
+#endif
+#ifdef HAVE_HASHES
+#include <crypto/aes-cbc-macs.h>
 #include <crypto/blake2b.h>
 #include <crypto/md5.h>
 #include <crypto/sha1.h>
@@ -31,6 +33,8 @@
 #define blake2s_ctx blake2s_state
 #define sha256_ctx sha256_state
 #endif
+
+#include "private.h"
 
 #define MAX_SIZE	4096
 #define TAG_SIZE	16
@@ -95,18 +99,42 @@ static struct scatterlist *scattered(void)
 #define CURVE_CALLS
 #endif
 
-#ifdef HAVE_FULL_LIBRARY
+/* The context of any of the subsystems' own copies. */
+static u64 context[256] __maybe_unused;
+
+#if IS_ENABLED(CONFIG_SMBFS)
+#define MD4_CALLS									\
+	CALL(cifs_md4_steps, cifs_md4_init(context) ?: cifs_md4_update(context, data, HALF) ?:	\
+	     cifs_md4_update(context, data, size - HALF) ?: cifs_md4_final(context, out))
+#else
+#define MD4_CALLS
+#endif
+
+#ifdef HAVE_SMB_RC4
+#define RC4_CALLS									\
+	CALL(cifs_arc4_crypt,								\
+	     (cifs_arc4_setkey(context, key, 16), cifs_arc4_crypt(context, data, data, size), 0))
+#else
+#define RC4_CALLS
+#endif
+
+#ifdef HAVE_MICHAEL
+#define MICHAEL_CALLS CALL(michael_mic, (michael_mic(key, context, data, size, out), 0))
+#else
+#define MICHAEL_CALLS
+#endif
+
+#ifdef HAVE_AES_MODES
 static struct aes_key aes;
 static struct aes_xts_key xts;
 static struct aes_gcm_key gcm;
 static struct aes_ccm_key ccm;
-static struct aes_cmac_key cmac;
 
-static int prepare_keys(void)
+static int prepare_modes(void)
 {
 	return aes_preparekey(&aes, key, 32) ?: aes_xts_preparekey(&xts, key, 64, 0) ?:
 	       aes_gcm_preparekey(&gcm, key, 32, TAG_SIZE) ?:
-	       aes_ccm_preparekey(&ccm, key, 32, TAG_SIZE) ?: aes_cmac_preparekey(&cmac, key, 32);
+	       aes_ccm_preparekey(&ccm, key, 32, TAG_SIZE);
 }
 
 #define AEAD_STEPS(mode, init, way) ({					\
@@ -122,6 +150,38 @@ static int prepare_keys(void)
 #define CCM_STEPS(way) AEAD_STEPS(ccm, aes_ccm_init(&ctx, size, 8, iv, 12, &ccm), way)
 #define aes_gcm_encrypt_final(ctx, tag) (aes_gcm_encrypt_final(ctx, tag), 0)
 #define aes_ccm_encrypt_final(ctx, tag) (aes_ccm_encrypt_final(ctx, tag), 0)
+
+#define MODE_CALLS									\
+	CALL(aes_ecb_encrypt, (aes_ecb_encrypt(data, data, size, &aes), 0))		\
+	CALL(aes_ecb_decrypt, (aes_ecb_decrypt(data, data, size, &aes), 0))		\
+	CALL(aes_cbc_encrypt, (aes_cbc_encrypt(data, data, size, iv, &aes), 0))		\
+	CALL(aes_cbc_decrypt, (aes_cbc_decrypt(data, data, size, iv, &aes), 0))		\
+	CALL(aes_cbc_cts_encrypt, (aes_cbc_cts_encrypt(data, data, size, iv, &aes), 0))	\
+	CALL(aes_cbc_cts_decrypt, (aes_cbc_cts_decrypt(data, data, size, iv, &aes), 0))	\
+	CALL(aes_ctr, (aes_ctr(data, data, size, iv, &aes), 0))				\
+	CALL(aes_xctr, (aes_xctr(data, data, size, &(u64){ 1 }, iv, &aes), 0))		\
+	CALL(aes_xts_encrypt, (aes_xts_encrypt(data, data, size, iv, &xts, false), 0))	\
+	CALL(aes_xts_decrypt, (aes_xts_decrypt(data, data, size, iv, &xts, false), 0))	\
+	CALL(aes_gcm_encrypt, (aes_gcm_encrypt(data, data, size, out, iv, 8, iv, &gcm), 0)) \
+	CALL(aes_gcm_decrypt, aes_gcm_decrypt(data, data, size, out, iv, 4, iv, &gcm))	\
+	CALL(aes_ccm_encrypt, aes_ccm_encrypt(data, data, size, out, iv, 8, iv, 12, &ccm)) \
+	CALL(aes_ccm_decrypt, aes_ccm_decrypt(data, data, size, out, iv, 4, iv, 12, &ccm)) \
+	CALL(aes_gcm_encrypt_steps, GCM_STEPS(encrypt))					\
+	CALL(aes_gcm_decrypt_steps, GCM_STEPS(decrypt))					\
+	CALL(aes_ccm_encrypt_steps, CCM_STEPS(encrypt))					\
+	CALL(aes_ccm_decrypt_steps, CCM_STEPS(decrypt))
+#else
+#define MODE_CALLS
+#define prepare_modes() 0
+#endif
+
+#ifdef HAVE_HASHES
+static struct aes_cmac_key cmac;
+
+static int prepare_keys(void)
+{
+	return prepare_modes() ?: aes_cmac_preparekey(&cmac, key, 32);
+}
 
 #define HASH_CALLS(hash)								\
 	CALL(hash, (hash(data, size, out), 0))						\
@@ -153,25 +213,7 @@ static int prepare_keys(void)
 	CALL(shake128, (shake128(data, size, out, 32), 0))				\
 	CALL(shake256, (shake256(data, size, out, 32), 0))				\
 	CALL(blake2b_steps, STEPS(blake2b_ctx, blake2b_init(&ctx, 64), blake2b))	\
-	CALL(aes_cmac_steps, STEPS(aes_cmac_ctx, aes_cmac_init(&ctx, &cmac), aes_cmac))	\
-	CALL(aes_ecb_encrypt, (aes_ecb_encrypt(data, data, size, &aes), 0))		\
-	CALL(aes_ecb_decrypt, (aes_ecb_decrypt(data, data, size, &aes), 0))		\
-	CALL(aes_cbc_encrypt, (aes_cbc_encrypt(data, data, size, iv, &aes), 0))		\
-	CALL(aes_cbc_decrypt, (aes_cbc_decrypt(data, data, size, iv, &aes), 0))		\
-	CALL(aes_cbc_cts_encrypt, (aes_cbc_cts_encrypt(data, data, size, iv, &aes), 0))	\
-	CALL(aes_cbc_cts_decrypt, (aes_cbc_cts_decrypt(data, data, size, iv, &aes), 0))	\
-	CALL(aes_ctr, (aes_ctr(data, data, size, iv, &aes), 0))				\
-	CALL(aes_xctr, (aes_xctr(data, data, size, &(u64){ 1 }, iv, &aes), 0))		\
-	CALL(aes_xts_encrypt, (aes_xts_encrypt(data, data, size, iv, &xts, false), 0))	\
-	CALL(aes_xts_decrypt, (aes_xts_decrypt(data, data, size, iv, &xts, false), 0))	\
-	CALL(aes_gcm_encrypt, (aes_gcm_encrypt(data, data, size, out, iv, 8, iv, &gcm), 0)) \
-	CALL(aes_gcm_decrypt, aes_gcm_decrypt(data, data, size, out, iv, 4, iv, &gcm))	\
-	CALL(aes_ccm_encrypt, aes_ccm_encrypt(data, data, size, out, iv, 8, iv, 12, &ccm)) \
-	CALL(aes_ccm_decrypt, aes_ccm_decrypt(data, data, size, out, iv, 4, iv, 12, &ccm)) \
-	CALL(aes_gcm_encrypt_steps, GCM_STEPS(encrypt))					\
-	CALL(aes_gcm_decrypt_steps, GCM_STEPS(decrypt))					\
-	CALL(aes_ccm_encrypt_steps, CCM_STEPS(encrypt))					\
-	CALL(aes_ccm_decrypt_steps, CCM_STEPS(decrypt))
+	CALL(aes_cmac_steps, STEPS(aes_cmac_ctx, aes_cmac_init(&ctx, &cmac), aes_cmac))
 #else
 #define sha224_ctx sha256_state
 #ifndef sha224_update
@@ -185,7 +227,8 @@ static int prepare_keys(void)
 }
 #endif
 
-#define CALLS BASIC_CALLS CHACHA_CALLS CURVE_CALLS NEWER_CALLS
+#define CALLS BASIC_CALLS CHACHA_CALLS CURVE_CALLS MD4_CALLS RC4_CALLS MICHAEL_CALLS NEWER_CALLS \
+	MODE_CALLS
 
 #define CALL(name, expression)				\
 	static int klib_##name(unsigned int size)	\

@@ -21,7 +21,7 @@ $(OBJ)/%.o: $(TOP)/%.c
 	@mkdir -p $(@D)
 	clang $(FLAGS) -c -o $@ $<
 
-$(OBJ)/tools/paicrypt/source/policy/load.o: $(wildcard $(TOOL)/policies/*.yaml)
+$(OBJ)/tools/paicrypt/source/policy/load.o: $(wildcard $(TOOL)/policies/*.yaml $(TOOL)/*/*/*.yaml)
 
 -include $(OBJECTS:.o=.d)
 

@@ -11,6 +11,7 @@
 #include <linux/rculist.h>
 #include <linux/slab.h>
 
+#include "../attr.h"
 #include "../compat.h"
 #include "../maps.h"
 #include "followers.h"
@@ -179,7 +180,7 @@ static void add_to_each(struct hlist_head *list, const struct pai_span *span,
 	hlist_for_each_entry_rcu(follower, list, node, irqs_disabled()) {
 		struct perf_event *event = follower->event, *leader = leader_of(event);
 		u64 amount = event->attr.config1 & PAI_CRYPTO_BYTES ? span->bytes : span->ops;
-		u64 counter = event->attr.config - PAI_CRYPTO_ALL;
+		u64 counter = pai_counter_of(event);
 
 		if ((counter && counter != span->counter) || is_off(event, follower) ||
 		    is_off(leader, follower) || !follows(follower, owner))

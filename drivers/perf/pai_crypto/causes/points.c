@@ -10,7 +10,7 @@
 #include <linux/module.h>
 #include <linux/reboot.h>
 
-#include "../hooks.h"
+#include "../filter.h"
 #include "../sites.h"
 #include "memos.h"
 #include "points.h"
@@ -63,7 +63,7 @@ static void callback(unsigned long ip, unsigned long site, struct ftrace_ops *op
 
 static struct ftrace_ops ops = {
 	.func = callback,
-	.flags = FTRACE_OPS_FL_PERMANENT,
+	.flags = PAI_FTRACE_FLAGS,
 };
 
 void pai_on_end(const struct pai_point *point, unsigned long site, struct ftrace_regs *fregs)
@@ -88,7 +88,7 @@ static int filter_point(struct pai_point *point, bool hooked)
 	if (point->address)
 		err = ftrace_set_filter_ip(&ops, (unsigned long)point->address, !hooked, 0);
 	else
-		err = pai_filter_glob(&ops, hooked ? "" : "!", point->name);
+		err = pai_filter_name(&ops, hooked ? "" : "!", point->name);
 	point->hooked = hooked && !err;
 	return err;
 }

@@ -30,6 +30,7 @@ bool pai_following __read_mostly;
 static struct parking {
 	struct task_struct *task[PARKING_WAYS];
 	struct pai_span span[PARKING_WAYS];
+	u8 level[PARKING_WAYS];
 } *parking;
 atomic_t pai_nr_spans_parked __cacheline_aligned_in_smp;
 
@@ -184,7 +185,7 @@ static bool is_brief(const struct pai_span *span)
 }
 
 /* With no place free, the rest of its requests have no known cause. */
-static void park(struct task_struct *task, struct pai_span *span)
+static void park(struct task_struct *task, unsigned int level, struct pai_span *span)
 {
 	struct parking *row = &parking[hash_ptr(task, PARKING_ORDER)];
 
@@ -193,40 +194,48 @@ static void park(struct task_struct *task, struct pai_span *span)
 	for (int way = 0; way < PARKING_WAYS; way++) {
 		if (!READ_ONCE(row->task[way]) && !cmpxchg(&row->task[way], NULL, task)) {
 			row->span[way] = *span;
+			row->level[way] = level;
 			atomic_inc(&pai_nr_spans_parked);
 			return;
 		}
 	}
 }
 
-static void unpark(struct task_struct *task, struct pai_span *span)
+static void unpark(struct task_struct *task)
 {
 	struct parking *row = &parking[hash_ptr(task, PARKING_ORDER)];
 
 	for (int way = 0; way < PARKING_WAYS; way++) {
-		if (READ_ONCE(row->task[way]) == task) {
-			*span = row->span[way];
-			/* The next task to take the place may write it at once. */
-			smp_store_release(&row->task[way], NULL);
-			atomic_dec(&pai_nr_spans_parked);
+		struct pai_span *span;
+
+		if (READ_ONCE(row->task[way]) != task)
+			continue;
+		span = this_cpu_ptr(&pai_spans[row->level[way]]);
+		*span = row->span[way];
+		/* Under a softirq, the task's own clock stands until that ends. */
+		if (row->level[way] == pai_level_of(task))
 			resume_clock(span);
-			return;
-		}
+		/* The next task to take the place may write it at once. */
+		smp_store_release(&row->task[way], NULL);
+		atomic_dec(&pai_nr_spans_parked);
 	}
 }
 
 /* From a context switch, while causes are followed. */
 void pai_spans_switch(struct task_struct *prev, struct task_struct *next)
 {
-	struct pai_span *span = this_cpu_ptr(&pai_spans[0]);
+	for (int level = 0; level < PAI_NR_TASK_LEVELS; level++) {
+		struct pai_span *span = this_cpu_ptr(&pai_spans[level]);
 
-	if (span->subsystem) {
-		if (!is_brief(span) && READ_ONCE(prev->__state) != TASK_DEAD)
-			park(prev, span);
+		if (!span->subsystem)
+			continue;
+		/* A brief one that has yet to make its request has only been preempted. */
+		if (!(is_brief(span) && span->site) && READ_ONCE(prev->__state) != TASK_DEAD)
+			park(prev, level, span);
 		close(span);
 	}
 	if (atomic_read(&pai_nr_spans_parked))
-		unpark(next, span);
+		unpark(next);
 }
 
 static noinline void with_span(unsigned int level, void (*action)(struct pai_span *span))

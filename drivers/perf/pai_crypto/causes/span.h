@@ -5,6 +5,7 @@
 #include <linux/hardirq.h>
 #include <linux/percpu.h>
 
+#include "../compat.h"
 #include "cause.h"
 
 struct crypto_alg;
@@ -72,7 +73,7 @@ static __always_inline struct pai_span *pai_this_span(void)
 {
 	if (in_task())
 		return this_cpu_ptr(&pai_spans[0]);
-	return interrupt_context_level() == 1 ? this_cpu_ptr(&pai_spans[1]) : NULL;
+	return pai_level() == 1 ? this_cpu_ptr(&pai_spans[1]) : NULL;
 }
 
 /* The current span, if it is this subsystem's. */
@@ -95,7 +96,8 @@ static __always_inline void pai_spans_may_switch(struct task_struct *prev, struc
 {
 	/* Pairs with set_following(). */
 	if (smp_load_acquire(&pai_following) &&
-	    (__this_cpu_read(pai_spans[0].subsystem) || atomic_read(&pai_nr_spans_parked)))
+	    (__this_cpu_read(pai_spans[0].subsystem) || atomic_read(&pai_nr_spans_parked) ||
+	     (PAI_NR_TASK_LEVELS > 1 && __this_cpu_read(pai_spans[1].subsystem))))
 		pai_spans_switch(prev, next);
 }
 

@@ -15,6 +15,7 @@
 
 #include "notes.h"
 #include "process.h"
+#include "reserve.h"
 
 #define MILLION		1000000
 /* A process starts with half a second's budget, or with this many hits if that is more. */
@@ -78,6 +79,7 @@ struct pai_meter {
 #define for_each_rate(rate, meter) \
 	for ((rate) = (meter)->rates; (rate) < (meter)->rates + (meter)->nr; (rate)++)
 
+const size_t pai_meter_size = sizeof(struct pai_meter);
 unsigned int pai_trap_ns[2] = { 1000, 2000 };
 atomic_long_t pai_lifts;
 
@@ -202,7 +204,7 @@ bool pai_account_fork(struct pai_account *child, const struct pai_account *paren
 	memcpy(child->comm, parent->comm, sizeof(child->comm));
 	if (!pai_account_has_lifted(parent))
 		return true;
-	meter = kzalloc(sizeof(*meter), GFP_ATOMIC | __GFP_NOWARN);
+	meter = pai_reserve_take(PAI_RESERVE_METER);
 	if (!meter)
 		return false;
 	for_each_rate(rate, parent->meter)

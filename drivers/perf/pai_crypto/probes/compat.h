@@ -61,6 +61,14 @@ static inline void pai_uprobes_sync(void)
 
 #endif
 
+/* With PREEMPT_RT a hook cannot wait for a spinlock: its holder may have been preempted. */
+
+#ifdef CONFIG_PREEMPT_RT
+#define pai_lock_in_hook(lock) spin_trylock(lock)
+#else
+#define pai_lock_in_hook(lock) ({ spin_lock(lock); true; })
+#endif
+
 /* Memory. Under the mmap lock, which is not dropped; so userfaultfd fails it at once. */
 
 #if PAI_HAVE_GUP_VMAS

@@ -24,7 +24,7 @@ struct carrier {
 };
 
 /* Protects the next three. Hooks take it with interrupts off. */
-static DEFINE_SPINLOCK(spares_lock);
+static DEFINE_RAW_SPINLOCK(spares_lock);
 static struct file *spares[NR_SPARES];
 static unsigned int nr_spares;
 static bool open;
@@ -77,9 +77,9 @@ static int restock(void)
 			kfree(carrier);
 			return PTR_ERR(file);
 		}
-		spin_lock_irq(&spares_lock);
+		raw_spin_lock_irq(&spares_lock);
 		spares[nr_spares++] = file;
-		spin_unlock_irq(&spares_lock);
+		raw_spin_unlock_irq(&spares_lock);
 	}
 	return 0;
 }
@@ -101,10 +101,10 @@ bool pai_errand_send(const struct pai_errand *errand)
 	struct file *file = NULL;
 	unsigned long flags;
 
-	spin_lock_irqsave(&spares_lock, flags);
+	raw_spin_lock_irqsave(&spares_lock, flags);
 	if (nr_spares && open)
 		file = spares[--nr_spares];
-	spin_unlock_irqrestore(&spares_lock, flags);
+	raw_spin_unlock_irqrestore(&spares_lock, flags);
 	if (!file)
 		return false;
 	get_task_struct(errand->task);
@@ -122,18 +122,18 @@ int pai_errands_up(void *unused)
 		pai_errands_down();
 		return err;
 	}
-	spin_lock_irq(&spares_lock);
+	raw_spin_lock_irq(&spares_lock);
 	open = true;
-	spin_unlock_irq(&spares_lock);
+	raw_spin_unlock_irq(&spares_lock);
 	return 0;
 }
 
 /* Those that have been sent and not yet begun will do nothing. */
 void pai_errands_down(void)
 {
-	spin_lock_irq(&spares_lock);
+	raw_spin_lock_irq(&spares_lock);
 	open = false;
-	spin_unlock_irq(&spares_lock);
+	raw_spin_unlock_irq(&spares_lock);
 	down_write(&running);
 	up_write(&running);
 	cancel_work_sync(&restocking);

@@ -13,10 +13,11 @@
 #include "memory.h"
 #include "notes.h"
 #include "process.h"
+#include "reserve.h"
 
 /* Readers use RCU. Entries are added under the spinlock, and removed under both locks. */
 DEFINE_HASHTABLE(pai_processes, 10);
-static DEFINE_SPINLOCK(table_lock);
+static DEFINE_RAW_SPINLOCK(table_lock);
 static DEFINE_MUTEX(walk_lock);
 
 /*
@@ -38,10 +39,9 @@ struct task_struct *pai_get_owner(struct mm_struct *mm)
 	return task;
 }
 
-static struct pai_process *make(struct mm_struct *mm, gfp_t gfp)
+/* @process is zeroed memory, or NULL. */
+static struct pai_process *set_up(struct pai_process *process, struct mm_struct *mm)
 {
-	struct pai_process *process = kzalloc(sizeof(*process), gfp);
-
 	if (process) {
 		process->mm = mm;
 		process->generation = READ_ONCE(pai_feeds.generation) - 1;
@@ -51,18 +51,23 @@ static struct pai_process *make(struct mm_struct *mm, gfp_t gfp)
 	return process;
 }
 
-/* Returns the one that is in the table. */
+static struct pai_process *make(struct mm_struct *mm)
+{
+	return set_up(kzalloc(sizeof(struct pai_process), GFP_KERNEL), mm);
+}
+
+/* Returns the one that is in the table. Nobody else knows of a fork's new memory. */
 static struct pai_process *insert(struct pai_process *new)
 {
 	struct pai_process *process;
 
-	spin_lock(&table_lock);
+	raw_spin_lock(&table_lock);
 	process = pai_process_find(new->mm);
 	if (!process) {
 		mmgrab(new->mm);
 		hash_add_rcu(pai_processes, &new->node, (unsigned long)new->mm);
 	}
-	spin_unlock(&table_lock);
+	raw_spin_unlock(&table_lock);
 	if (!process)
 		return new;
 	pai_account_free(&new->account);
@@ -129,7 +134,7 @@ static void judge(struct pai_process *process, struct task_struct *task, u32 gen
 /* It may as well be exiting; then nothing comes of this. */
 static struct pai_process *note_unborn(struct mm_struct *mm)
 {
-	struct pai_process *process = make(mm, GFP_KERNEL);
+	struct pai_process *process = make(mm);
 
 	if (!process)
 		return NULL;
@@ -157,7 +162,7 @@ struct pai_process *pai_process_review(struct mm_struct *mm)
 	scope = pid_alive(task) ? pai_feeds_of(task) : 0;
 	rcu_read_unlock();
 	if (scope && !process) {
-		new = make(mm, GFP_KERNEL);
+		new = make(mm);
 		if (!new)
 			pai_feeds_lose(scope);
 	}
@@ -274,25 +279,31 @@ void pai_process_tell(struct pai_process *process, const struct pai_library *lib
 void pai_process_copy(struct mm_struct *parent, struct mm_struct *child)
 {
 	struct pai_process *old = pai_process_find(parent), *new;
-	bool copied;
+	bool locked, copied;
 
 	if (!old)
 		return;
-	new = make(child, GFP_ATOMIC | __GFP_NOWARN);
+	new = set_up(pai_reserve_take(PAI_RESERVE_PROCESS), child);
 	if (!new) {
 		pai_feeds_lose(READ_ONCE(old->scope));
 		return;
 	}
-	spin_lock(&old->lock);
-	new->scope = old->scope;
-	new->feeds = old->feeds;
-	new->exclusion = old->exclusion;
-	new->refusal = old->refusal;
-	new->pages = old->pages;
-	new->dirty = old->dirty;
-	memcpy(new->admitted, old->admitted, sizeof(new->admitted));
-	copied = pai_account_fork(&new->account, &old->account);
-	spin_unlock(&old->lock);
+	locked = pai_lock_in_hook(&old->lock);
+	new->scope = READ_ONCE(old->scope);
+	new->feeds = READ_ONCE(old->feeds);
+	new->exclusion = READ_ONCE(old->exclusion);
+	new->refusal = READ_ONCE(old->refusal);
+	new->pages = READ_ONCE(old->pages);
+	if (locked) {
+		new->dirty = old->dirty;
+		memcpy(new->admitted, old->admitted, sizeof(new->admitted));
+		copied = pai_account_fork(&new->account, &old->account);
+		spin_unlock(&old->lock);
+	} else {
+		/* Its verdict may be half changed. Only a meter can have lifted probes. */
+		new->dirty = true;
+		copied = !READ_ONCE(old->account.meter);
+	}
 	if (!copied) {
 		pai_feeds_lose(new->feeds);
 		new->dirty = true;
@@ -350,9 +361,9 @@ void pai_process_check(struct pai_process *process)
 static void forget(struct pai_process *process)
 {
 	lockdep_assert_held(&walk_lock);
-	spin_lock(&table_lock);
+	raw_spin_lock(&table_lock);
 	hash_del_rcu(&process->node);
-	spin_unlock(&table_lock);
+	raw_spin_unlock(&table_lock);
 	pai_budget_settle(process);
 	pai_account_free(&process->account);
 	mmdrop(process->mm);

@@ -11,12 +11,14 @@
 
 #include "compat.h"
 #include "control.h"
+#include "reserve.h"
 #include "scope.h"
 
 /**
  * struct member - a process that some feeds know by name
  * @node: in the table
  * @rcu: for freeing it
+ * @next_gone: among those that are being freed
  * @process: a reference, so that its number cannot pass to another
  * @named: the feeds that count it, and not its children
  * @held: those whose command it is or descends from
@@ -24,18 +26,24 @@
 struct member {
 	struct hlist_node node;
 	struct rcu_head rcu;
+	struct member *next_gone;
 	struct pid *process;
 	u32 named, held;
 };
+
+const size_t pai_member_size = sizeof(struct member);
 
 struct pai_feeds pai_feeds;
 
 /* The feeds whose scope is their command. */
 static u32 commands;
 
-/* Readers use RCU. */
-static DEFINE_SPINLOCK(members_lock);
+/* Readers use RCU. A hook takes it, so nothing is allocated or freed under it. */
+static DEFINE_RAW_SPINLOCK(members_lock);
 static DEFINE_HASHTABLE(members, 10);
+
+/* Keeps the members' PIDs, which RCU does not, from being put. Taken before the other. */
+static DEFINE_MUTEX(pruning_lock);
 
 static struct member *find_member(const struct pid *process)
 {
@@ -48,13 +56,14 @@ static struct member *find_member(const struct pid *process)
 	return NULL;
 }
 
-static int add_member(struct pid *process, u32 named, u32 held, gfp_t gfp)
+/* @new is zeroed memory, or NULL. */
+static int add_member(struct pid *process, u32 named, u32 held, struct member *new)
 {
-	struct member *new = kzalloc(sizeof(*new), gfp), *member;
+	struct member *member;
 
 	if (!new)
 		return -ENOMEM;
-	spin_lock(&members_lock);
+	raw_spin_lock(&members_lock);
 	member = find_member(process);
 	if (!member) {
 		swap(member, new);
@@ -63,29 +72,42 @@ static int add_member(struct pid *process, u32 named, u32 held, gfp_t gfp)
 	}
 	WRITE_ONCE(member->named, member->named | named);
 	WRITE_ONCE(member->held, member->held | held);
-	spin_unlock(&members_lock);
-	kfree(new);
+	raw_spin_unlock(&members_lock);
+	/* Not kfree(), which may sleep in a hook. */
+	if (new)
+		kfree_rcu(new, rcu);
 	return 0;
 }
 
 /* Takes @bits from every member, and frees those that have ended or have none left. */
 static void prune_members(u32 bits)
 {
+	struct member *member, *gone = NULL;
 	struct hlist_node *next;
-	struct member *member;
-	int bucket;
 
-	spin_lock(&members_lock);
-	hash_for_each_safe(members, bucket, next, member, node) {
-		WRITE_ONCE(member->named, member->named & ~bits);
-		WRITE_ONCE(member->held, member->held & ~bits);
-		if ((member->named | member->held) && pid_has_task(member->process, PIDTYPE_TGID))
+	mutex_lock(&pruning_lock);
+	for (int bucket = 0; bucket < HASH_SIZE(members); bucket++) {
+		if (hlist_empty(&members[bucket]))
 			continue;
-		hash_del_rcu(&member->node);
+		raw_spin_lock(&members_lock);
+		hlist_for_each_entry_safe(member, next, &members[bucket], node) {
+			WRITE_ONCE(member->named, member->named & ~bits);
+			WRITE_ONCE(member->held, member->held & ~bits);
+			if ((member->named | member->held) &&
+			    pid_has_task(member->process, PIDTYPE_TGID))
+				continue;
+			hash_del_rcu(&member->node);
+			member->next_gone = gone;
+			gone = member;
+		}
+		raw_spin_unlock(&members_lock);
+	}
+	mutex_unlock(&pruning_lock);
+	while ((member = gone)) {
+		gone = member->next_gone;
 		put_pid(member->process);
 		kfree_rcu(member, rcu);
 	}
-	spin_unlock(&members_lock);
 }
 
 void pai_scope_tidy(void)
@@ -130,8 +152,8 @@ int pai_scope_add(struct pai_feed *feed, struct pid *process, struct pid *comman
 	lockdep_assert_held(&pai_control_lock);
 	if (!bit)
 		return -EUSERS;
-	if ((process && add_member(process, bit, 0, GFP_KERNEL)) ||
-	    (command && add_member(command, 0, bit, GFP_KERNEL))) {
+	if ((process && add_member(process, bit, 0, kzalloc(pai_member_size, GFP_KERNEL))) ||
+	    (command && add_member(command, 0, bit, kzalloc(pai_member_size, GFP_KERNEL)))) {
 		synchronize_rcu();
 		prune_members(bit);
 		return -ENOMEM;
@@ -182,10 +204,14 @@ static bool may_differ(struct task_struct *task)
  */
 u32 pai_feeds_of(struct task_struct *task)
 {
-	const struct member *member = find_member(task_tgid(task));
 	u32 set = READ_ONCE(pai_feeds.machine), cgroups = READ_ONCE(pai_feeds.cgroups);
+	const struct member *member;
 	struct task_struct *thread;
 
+	/* A child can be found before its fork makes it a member, and is woken only after that. */
+	if (smp_load_acquire(&task->__state) == TASK_NEW && thread_group_leader(task))
+		set |= pai_feeds_holding(rcu_dereference(task->real_parent)) & READ_ONCE(commands);
+	member = find_member(task_tgid(task));
 	if (member)
 		set |= READ_ONCE(member->named) | (READ_ONCE(member->held) & READ_ONCE(commands));
 	if (cgroups && may_differ(task))
@@ -321,28 +347,41 @@ void pai_scope_fork(struct task_struct *parent, struct task_struct *child)
 {
 	u32 held = thread_group_leader(child) ? pai_feeds_holding(parent) : 0;
 
-	if (held && add_member(task_tgid(child), 0, held, GFP_ATOMIC | __GFP_NOWARN))
+	if (held && add_member(task_tgid(child), 0, held, pai_reserve_take(PAI_RESERVE_MEMBER)))
 		pai_feeds_lose(held);
 }
 
-/* Counts the processes that the feed of @bit holds. @visit, unless NULL, gets each under RCU. */
+/* Under RCU and pruning_lock. */
+static struct task_struct *held_task(const struct member *member, u32 bit)
+{
+	struct task_struct *task = pid_task(member->process, PIDTYPE_TGID);
+
+	return READ_ONCE(member->held) & bit && task && atomic_read(&task->signal->live) ? task :
+											   NULL;
+}
+
+/*
+ * Counts the processes that the feed of @bit holds, in one go, so that a fork and an exit
+ * cannot hide one between them. @visit, unless NULL, gets each under RCU. Sleeps.
+ */
 int pai_scope_each_held(u32 bit, void (*visit)(struct task_struct *task, u32 bit))
 {
 	struct task_struct *task;
 	struct member *member;
 	int bucket, nr = 0;
 
+	mutex_lock(&pruning_lock);
 	rcu_read_lock();
-	spin_lock(&members_lock);
-	hash_for_each(members, bucket, member, node) {
-		task = member->held & bit ? pid_task(member->process, PIDTYPE_TGID) : NULL;
-		if (!task || !atomic_read(&task->signal->live))
-			continue;
-		nr++;
-		if (visit)
+	raw_spin_lock(&members_lock);
+	hash_for_each(members, bucket, member, node)
+		nr += !!held_task(member, bit);
+	raw_spin_unlock(&members_lock);
+	hash_for_each_rcu(members, bucket, member, node) {
+		task = visit ? held_task(member, bit) : NULL;
+		if (task)
 			visit(task, bit);
 	}
-	spin_unlock(&members_lock);
 	rcu_read_unlock();
+	mutex_unlock(&pruning_lock);
 	return nr;
 }

@@ -15,6 +15,7 @@
 #include "files.h"
 #include "notes.h"
 #include "process.h"
+#include "reserve.h"
 #include "thread.h"
 #include "watch.h"
 
@@ -156,8 +157,8 @@ struct hook {
 };
 
 static struct hook hooks[] = {
-	{ "perf_event_mmap", { .func = on_mmap, .flags = FTRACE_OPS_FL_PERMANENT } },
-	{ "uprobe_dup_mmap", { .func = on_copy, .flags = FTRACE_OPS_FL_PERMANENT } },
+	{ "perf_event_mmap", { .func = on_mmap, .flags = PAI_FTRACE_FLAGS } },
+	{ "uprobe_dup_mmap", { .func = on_copy, .flags = PAI_FTRACE_FLAGS } },
 };
 
 static long hooks_on(void *unused)
@@ -194,7 +195,7 @@ static int watch_up(void)
 		return err;
 	for (int i = 0; i < NR_BATCHES; i++)
 		batches[i].rest_until = jiffies;
-	err = pai_tracepoint_on(&forks);
+	err = pai_reserves_up() ?: pai_tracepoint_on(&forks);
 	if (err)
 		goto stop;
 	err = pai_tracepoint_on(&moves);
@@ -211,6 +212,7 @@ no_forks:
 	pai_tracepoint_off(&forks);
 stop:
 	pai_errands_down();
+	pai_reserves_down();
 	cancel_delayed_work_sync(&tick_work);
 	return err;
 }
@@ -222,6 +224,7 @@ static void watch_down(void)
 	pai_tracepoint_off(&moves);
 	pai_tracepoint_off(&forks);
 	pai_errands_down();
+	pai_reserves_down();
 	cancel_delayed_work_sync(&tick_work);
 	cancel_work_sync(&batch_work);
 	pai_processes_free();

@@ -30,10 +30,13 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 	exports_need_reach(plan, finding, "argon2id_ctx", "argon2_ctx");
 }
 
+extern const struct trial argon2_trial;
+
 static const struct library argon2 = {
 	.name = "Argon2",
 	.soname = "libargon2[.-]*",
 	.installed = INSTALLED("libargon2.so.1"),
+	.trial = &argon2_trial,
 	.examine = examine,
 };
 

@@ -122,10 +122,13 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 	}
 }
 
+extern const struct trial gcrypt_trial;
+
 static const struct library gcrypt = {
 	.name = "libgcrypt",
 	.soname = "libgcrypt[.-]*",
 	.installed = INSTALLED("libgcrypt.so.20"),
+	.trial = &gcrypt_trial,
 	.examine = examine,
 };
 

@@ -236,10 +236,13 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 		plan_probes(image, plan, finding, version);
 }
 
+extern const struct trial gnutls_trial;
+
 static const struct library gnutls = {
 	.name = "GnuTLS",
 	.soname = "libgnutls.so*",
 	.installed = INSTALLED("libgnutls.so.30"),
+	.trial = &gnutls_trial,
 	.examine = examine,
 };
 

@@ -57,10 +57,13 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 		hide_openssl(plan, finding);
 }
 
+extern const struct trial kerberos_trial;
+
 static const struct library kerberos = {
 	.name = "MIT Kerberos",
 	.soname = "libk5crypto[.-]*",
 	.installed = INSTALLED("libk5crypto.so.3"),
+	.trial = &kerberos_trial,
 	.examine = examine,
 };
 

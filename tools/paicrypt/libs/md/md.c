@@ -48,10 +48,13 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 	exports_need_load(plan, finding, "SHA512Pad", SHA2_BITS);
 }
 
+extern const struct trial md_trial;
+
 static const struct library md = {
 	.name = "libmd",
 	.soname = "libmd[.-]*",
 	.installed = INSTALLED("libmd.so.0"),
+	.trial = &md_trial,
 	.examine = examine,
 };
 

@@ -123,10 +123,13 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 		finding->reason = xstrdup("its layout does not check out, at nettle_ecc_bit_size");
 }
 
+extern const struct trial hogweed_trial;
+
 static const struct library hogweed = {
 	.name = "Hogweed",
 	.soname = "libhogweed[.-]*",
 	.installed = INSTALLED(HOGWEED_SONAME),
+	.trial = &hogweed_trial,
 	.examine = examine,
 };
 

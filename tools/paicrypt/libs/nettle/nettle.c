@@ -84,10 +84,13 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 		plan_add(plan, nettle_function(image, "%s", others[i].name), &others[i].rule);
 }
 
+extern const struct trial nettle_trial;
+
 static const struct library nettle = {
 	.name = "Nettle",
 	.soname = "libnettle[.-]*",
 	.installed = INSTALLED(NETTLE_SONAME),
+	.trial = &nettle_trial,
 	.examine = examine,
 };
 

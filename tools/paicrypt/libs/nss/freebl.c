@@ -289,10 +289,13 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 		finding->caveat = xstrdup("what it has beyond NSS 3.110, such as ML-DSA, is not counted");
 }
 
+extern const struct trial nss_trial;
+
 static const struct library freebl = {
 	.name = "NSS",
 	.soname = "libfreebl*3.so*",
 	.installed = INSTALLED("libfreeblpriv3.so"),
+	.trial = &nss_trial,
 	.plugins = "lib{freebl,softokn,nss,smime}3.so",
 	.examine = examine,
 };

@@ -114,6 +114,7 @@ static const struct library openssh = {
 	/* sshd starts its helpers anew for each connection, and none of them waits for us. */
 	.installed = "/usr{,/local}/{bin/ssh{,-add,-agent,-keygen,-keyscan},sbin/sshd,"
 		     "{lib/openssh,lib/ssh,libexec,libexec/openssh}/sshd-{session,auth}}",
+	.trial = NO_TRIAL("its work needs a connection"),
 	.examine = examine,
 };
 

@@ -188,6 +188,7 @@ static const struct library libssl = {
 	.soname = "libssl[.-]*",
 	.protocol = "TLS",
 	.installed = INSTALLED("libssl.so.{1.1,3,4}"),
+	.trial = NO_TRIAL("its handshakes need a peer"),
 	.examine = examine,
 };
 

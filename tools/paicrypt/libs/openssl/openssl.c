@@ -122,10 +122,13 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 	openssl_close(&copy);
 }
 
+extern const struct trial openssl_trial;
+
 static const struct library openssl = {
 	.name = "libcrypto",
 	.soname = "libcrypto[.-]*",
 	.installed = INSTALLED("libcrypto.so.{1.1,3,4}"),
+	.trial = &openssl_trial,
 	.plugins = "ossl-modules/{legacy,fips}.so",
 	.examine = examine,
 };

@@ -101,6 +101,7 @@ static const struct library pam = {
 	.name = "pam_unix",
 	.recognize = recognize,
 	.installed = "{" INSTALLED("security/pam_unix.so") ",{,/usr}/sbin/unix_chkpwd}",
+	.trial = NO_TRIAL("its work needs a login"),
 	.examine = examine,
 };
 

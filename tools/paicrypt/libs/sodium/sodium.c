@@ -58,10 +58,13 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 		finding->caveat = xstrdup("what is newer than 1.0.20, such as ML-KEM, is not counted");
 }
 
+extern const struct trial sodium_trial;
+
 static const struct library sodium = {
 	.name = "libsodium",
 	.soname = "libsodium[.-]*",
 	.installed = INSTALLED("libsodium.so.2[36]"),
+	.trial = &sodium_trial,
 	.examine = examine,
 };
 

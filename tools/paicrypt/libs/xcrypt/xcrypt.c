@@ -152,10 +152,13 @@ static void examine(struct image *image, struct plan *plan, struct finding *find
 	exports_add(plan, finding, exports);
 }
 
+extern const struct trial xcrypt_trial;
+
 static const struct library xcrypt = {
 	.name = "libcrypt",
 	.soname = "libcrypt[.-]*",
 	.installed = INSTALLED("libcrypt.so.[12]"),
+	.trial = &xcrypt_trial,
 	.examine = examine,
 };
 

@@ -13,14 +13,16 @@
 #define MAX_RULES	1000
 #define DAY		86400
 
-#define BUILT_IN(name)								\
+#define CARRIED(name, path)							\
 	extern const char name##_policy[];					\
 	asm(".pushsection .rodata\n" #name "_policy:\n"				\
-	    ".incbin \"policies/" #name ".yaml\"\n.byte 0\n.popsection")
+	    ".incbin \"" path "\"\n.byte 0\n.popsection")
+#define BUILT_IN(name) CARRIED(name, "policies/" #name ".yaml")
 
 BUILT_IN(default);
 BUILT_IN(nist);
 BUILT_IN(cnsa2);
+CARRIED(self_test, "source/policy/self-test.yaml");
 
 static const struct built_in {
 	const char *text, *names[6];
@@ -192,6 +194,9 @@ struct policy *policy_load(const char *name)
 		read_built_in(policy, one);
 	else
 		read_file(policy, name);
+	name = policy->name;
+	read_policy(policy, "self-test", self_test_policy, strlen(self_test_policy));
+	policy->name = name;
 	for (size_t i = 0; i < policy->nr_exceptions; i++) {
 		char *expiry = exception_expiry(&policy->exceptions[i]);
 
