@@ -75,6 +75,18 @@ mirror() {
 	echo "$uri"
 }
 
+# debian_tar SUITE MMDEBSTRAP-OPTION...: write a new Debian system's files to standard output.
+debian_tar() {
+	local dates
+
+	need_host_packages
+	# The mirror is this machine's, and so is what apt makes of its dates.
+	dates=$(apt-config dump --no-empty Acquire::Check-Valid-Until)
+	mmdebstrap --format=tar --skip=output/dev --aptopt='Acquire::Retries "3"' \
+		${dates:+"--aptopt=$dates"} --dpkgopt=force-unsafe-io \
+		--keyring=/usr/share/keyrings/debian-archive-keyring.gpg "${@:2}" "$1" - "$(mirror)"
+}
+
 # apt_in STATE COMMAND...: run an apt command with private lists and no packages installed.
 apt_in() { APT_CONFIG=$1/apt.conf "${@:2}"; }
 
