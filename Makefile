@@ -1,19 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # "make help" lists the targets. Kbuild describes the module itself.
 
-KVERSION ?= $(shell uname -r)
-KDIR ?= /lib/modules/$(KVERSION)/build
 PREFIX ?= /usr/local
 export PREFIX DESTDIR
 
 .DEFAULT_GOAL := modules
 .NOTPARALLEL:
-.PHONY: modules tools clean demo test test-all matrix bench stress soak coverage fuzz lint ci help
+.PHONY: tools clean demo test test-all matrix packaging bench stress soak coverage fuzz lint ci help
 
-modules:	## build pai_crypto.ko for the running kernel, or for KDIR
-	@test -e $(KDIR)/Makefile || { echo "No kernel headers in $(KDIR):" \
-		"install linux-headers-$(KVERSION), or set KDIR." >&2; exit 1; }
-	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+include scripts/module.mk
 
 tools:		## build paicrypt
 	$(MAKE) -C tools/paicrypt
@@ -28,12 +23,15 @@ demo:		## stock perf on real dm-crypt, and an audit, in QEMU
 test:		## unit and host tests, KUnit, and the tests on Debian's 6.12
 	@scripts/test unit host kunit 6.12
 
-test-all:	## every suite on every kernel, the slow ones too
-	@scripts/test --slow unit host browser kunit debug 6.12 6.1 7.3 6.12-arm64 bookworm \
-		stress fuzz
+test-all:	## every suite, the slow tests too, on the main kernels
+	@scripts/test --slow unit host browser kunit debug 6.12 6.1 7.3 6.12-arm64 cfi:core \
+		lockdown bookworm stress fuzz
 
-matrix:		## the tests on each of Debian's kernels
-	@scripts/test 6.12 6.1 7.3 6.12-arm64
+matrix:		## the core tests on each of Debian's kernels, and the walk on each version
+	@scripts/test $$(scripts/mkkernel --list | sed -E 's/$$/:core/; /rt|cloud|16k/!s/core/walk/')
+
+packaging:	## install, upgrade and remove in each way, on clean Debian 12 and 13
+	@scripts/test recipes $(foreach way,packages git make,12:$(way) 13:$(way))
 
 bench:		## measure our cost beside the peers'; BENCH= picks some
 	@scripts/bench $(BENCH)

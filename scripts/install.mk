@@ -4,7 +4,7 @@
 
 PACKAGE := pai-crypto
 PACKAGE_VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
-MODULE_SOURCE := Kbuild dkms.conf drivers include
+MODULE_SOURCE := Kbuild dkms.conf drivers include scripts/module.mk
 POLICIES := $(patsubst tools/paicrypt/%,%,$(wildcard tools/paicrypt/policies/*.yaml))
 TOOL := $(or $(O),build/host)/bin/paicrypt
 
@@ -14,6 +14,11 @@ DATA_DIR := $(DESTDIR)$(PREFIX)/share/paicrypt
 UNIT := $(DESTDIR)$(PREFIX)/lib/systemd/system/paicrypt-export.service
 DEB_DIR ?= build/deb
 DEB_TREE := $(DEB_DIR)/$(PACKAGE)-$(PACKAGE_VERSION)
+RPM_DIR ?= build/rpm
+ALL_SOURCE := $(MODULE_SOURCE) LICENSE Makefile scripts/install.mk tools/paicrypt packaging \
+	Documentation
+# Whoever hands the packages on should put their own.
+MAINTAINER ?= Local build <no-address@invalid>
 
 # Root's PATH has no sbin after a plain su. A staged tree gets its index when it is unpacked.
 SBIN := PATH="$$PATH:/usr/sbin:/sbin"
@@ -24,7 +29,7 @@ copy_source = mkdir -p "$(2)" && tar -c --exclude='.*' --exclude='*.o' --exclude
 	--exclude='*.mod' --exclude='*.mod.c' --exclude=modules.order $(1) | \
 	tar -x --no-same-owner -C "$(2)"
 
-.PHONY: install install-module install-tools install-source uninstall deb
+.PHONY: install install-module install-tools install-source uninstall deb rpm
 
 install: install-module	## install the module, and paicrypt if it is built
 	@if [ -e $(TOOL) ]; then $(MAKE) install-tools; else \
@@ -45,6 +50,7 @@ install-tools:	## install paicrypt alone, as beside DKMS
 
 install-source:
 	$(call copy_source,$(filter-out dkms.conf,$(MODULE_SOURCE)),$(SOURCE_DIR))
+	install -D -t "$(DESTDIR)$(PREFIX)/libexec/$(PACKAGE)" packaging/reload-module
 
 uninstall:	## remove what those installed, for every kernel
 	$(MAKE) -C tools/paicrypt uninstall
@@ -63,13 +69,22 @@ deb:		## build pai-crypto-dkms and paicrypt in build/deb/
 	@command -v dpkg-buildpackage >/dev/null || \
 		{ echo "No dpkg-buildpackage: install dpkg-dev." >&2; exit 1; }
 	rm -rf "$(DEB_TREE)"
-	$(call copy_source,$(MODULE_SOURCE) Makefile scripts/install.mk tools/paicrypt \
-		packaging Documentation,$(DEB_TREE))
+	$(call copy_source,$(ALL_SOURCE),$(DEB_TREE))
 	mv "$(DEB_TREE)/packaging/debian" "$(DEB_TREE)/"
+	sed -i 's|@MAINTAINER@|$(MAINTAINER)|' "$(DEB_TREE)/debian/control"
 	printf '%s (%s) unstable; urgency=medium\n\n  * Built from source.\n\n -- %s  %s\n' \
-		$(PACKAGE) $(PACKAGE_VERSION) "$$(sed -n 's/^Maintainer: //p' packaging/debian/control)" \
+		$(PACKAGE) $(PACKAGE_VERSION) '$(MAINTAINER)' \
 		"$$(date -uR $(if $(SOURCE_DATE_EPOCH),-d @$(SOURCE_DATE_EPOCH)))" \
 		>"$(DEB_TREE)/debian/changelog"
 	cd "$(DEB_TREE)" && env -u MAKEFLAGS -u DESTDIR dpkg-buildpackage --build=binary --no-sign \
 		--ignore-builtin-builddeps
 	rm -rf "$(DEB_TREE)"
+
+rpm:		## the same as RPMs, in build/rpm/RPMS/
+	@command -v rpmbuild >/dev/null || { echo "No rpmbuild: install rpm-build." >&2; exit 1; }
+	rm -rf "$(RPM_DIR)"/SOURCES
+	$(call copy_source,$(ALL_SOURCE),$(RPM_DIR)/SOURCES/$(PACKAGE)-$(PACKAGE_VERSION))
+	cd "$(RPM_DIR)/SOURCES" && \
+		tar -czf $(PACKAGE)-$(PACKAGE_VERSION).tar.gz $(PACKAGE)-$(PACKAGE_VERSION)
+	env -u MAKEFLAGS -u DESTDIR rpmbuild -bb $(RPM_FLAGS) -D '_topdir $(abspath $(RPM_DIR))' \
+		-D 'package_version $(PACKAGE_VERSION)' packaging/$(PACKAGE).spec
