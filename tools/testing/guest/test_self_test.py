@@ -47,7 +47,9 @@ def drivers():
 
 
 @pytest.mark.core
-def test_all_is_exact_and_nothing_is_left(drivers):
+def test_all_is_exact_and_nothing_is_left(drivers, kwork):
+    # Where the CPU's drivers serve every name, the self-test makes no instance of its own.
+    kwork(f"ctr({algorithms.portable('aes')})", "encrypt", 0)
     before = state()
     status, lines = self_test()
     assert (status, lines["wrong"]) == (0, {})
