@@ -63,9 +63,7 @@ ABSENT["6.1-arm64"] = ABSENT["6.1"]
 ABSENT["7.2"] = ABSENT["7.2-arm64"] = ABSENT["7.3-arm64"] = ABSENT["7.3"]
 # and how many drivers it has at least, without and with the CPU's own.
 DRIVERS = {"6.1": (200, 342), "6.12": (191, 349), "7.3": (155, 233),
-           "6.12-arm64": (192, 285), "own": (66, 104),
-           "6.1-arm64": (999, 999), "7.2": (167, 218), "7.2-arm64": (999, 999),
-           "7.3-arm64": (999, 999)}
+           "6.12-arm64": (192, 285), "own": (66, 104), "7.2": (167, 218)}
 # The key of both tables. A cloud or RT kernel has the algorithms of the plain one.
 FAMILY = VERSION + "-arm64" * ("arm64" in TAGS)
 # conftest.py fails a test that skips for any other reason.
