@@ -50,17 +50,12 @@ static bool file_has(const char *path, const char *word)
 	return has;
 }
 
-static bool locked_down(const char *level)
-{
-	return file_has("/sys/kernel/security/lockdown", level);
-}
-
 static void check_kernel(void)
 {
 	if (version < LINUX(6, 1))
 		found("kernel", FAILED, "boot Linux 6.1 or later", "%s is too old",
 		      machine.release);
-	else if (locked_down("[confidentiality]"))
+	else if (kernel_is_locked_down("confidentiality"))
 		found("kernel", LIMITED, "boot with lockdown=integrity",
 		      "%s, under lockdown: no cgroups, latency or AF_ALG binds", machine.release);
 	else
@@ -84,7 +79,7 @@ static void check_module(void)
 		found("module", FAILED,
 		      "install pai-crypto-dkms and this kernel's headers, then run 'sudo modprobe pai_crypto'",
 		      "not loaded, and not installed for this kernel");
-	else if (locked_down("[integrity]") ||
+	else if (kernel_is_locked_down("integrity") || kernel_is_locked_down("confidentiality") ||
 		 file_has("/sys/module/module/parameters/sig_enforce", "Y"))
 		found("module", FAILED,
 		      "enrol DKMS's key with 'sudo mokutil --import /var/lib/dkms/mok.pub', reboot, and run 'sudo modprobe pai_crypto'",

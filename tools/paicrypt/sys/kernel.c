@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -118,8 +119,23 @@ __u64 pmu_missed(const struct cpus *cpus)
 	return of_ended + of_open;
 }
 
+bool kernel_is_locked_down(const char *level)
+{
+	int error = errno;
+	char *levels = read_text("/sys/kernel/security/lockdown");
+	const char *chosen = levels ? strchr(levels, '[') : NULL;
+	bool is = chosen && !strncmp(chosen + 1, level, strlen(level));
+
+	free(levels);
+	errno = error;
+	return is;
+}
+
 void die_bpf(const char *what)
 {
+	/* The verifier then only says that it knows no such helper. */
+	if (kernel_is_locked_down("confidentiality"))
+		die("cannot %s: this kernel's lockdown keeps BPF from reading its memory", what);
 	if (errno == EPERM)
 		die("cannot %s: %m; run as root, outside any container and kernel lockdown", what);
 	die("cannot %s: %m%s", what, verbose ? "" : "; --verbose shows libbpf's log");

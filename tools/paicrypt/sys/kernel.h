@@ -52,6 +52,9 @@ int pmu_hold(bool kernel);
 /* CRYPTO_MISSED over @cpus. The first call starts counting; call it now and then. */
 __u64 pmu_missed(const struct cpus *cpus);
 
+/* At this very level: "integrity" or "confidentiality". */
+bool kernel_is_locked_down(const char *level);
+
 /* Dies with "cannot @what", the reason in errno, and a remedy. For libbpf's failures. */
 void die_bpf(const char *what) __attribute__((noreturn));
 
