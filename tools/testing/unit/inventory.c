@@ -155,9 +155,11 @@ TEST(a_monitor_that_was_stopped_keeps_the_details_of_its_counts)
 	monitor_tick(&monitor, SECOND, SECOND);
 	add(&monitor, session_cache(USAGE_COUNT));
 	add(&monitor, session_cache(USAGE_DETAIL));
+	/* What this leaves unexplained in the algorithm's sum is not to fall on nginx. */
+	add(&monitor, sha1(USAGE_COUNT, "never", 1));
 	monitor_tick(&monitor, 300 * SECOND, 300 * SECOND);
 	monitor_finish(&monitor);
-	EXPECT_TEXT(found(&monitor), "");
+	EXPECT_TEXT(found(&monitor), "broken-hash never 1; ");
 }
 
 TEST(a_monitor_s_series_are_bounded_and_distinct)
