@@ -67,6 +67,20 @@ def certify(directory, name, key="ec -pkeyopt ec_paramgen_curve:P-256", options=
             f"-keyout {name}.key -out {name}.pem", cwd=directory)
 
 
+def caddyfile(port, certificate, more=""):
+    """One site, with the files that certify() has made."""
+    return f"""{{
+    admin off
+    auto_https off
+}}
+https://:{port} {{
+    tls {certificate}.pem {certificate}.key
+    respond "{PAGE}"
+    {more}
+}}
+"""
+
+
 @contextlib.contextmanager
 def nginx_in(directory, configuration, workers, cgroup=None):
     """Yields its .directory, with the logs, and .workers(), their PIDs."""

@@ -27,15 +27,6 @@ INTRANET = [
     (SOUND_TOO, "rsa", ""),
 ]
 GO_SOUND, GO_SHORT_KEY, SSH = 8447, 8448, 2222
-CADDYFILE = f"""{{
-    admin off
-    auto_https off
-}}
-https://:{GO_SOUND} {{
-    tls ec.pem ec.key
-    respond "hello\n"
-}}
-"""
 GPG = "gpg --homedir keys --batch --quiet --passphrase ''"
 OLD_EXCHANGE = "diffie-hellman-group14-sha1"
 UNITS = "shop intranet postgresql ssh caddy legacy-go monitor old-client billing backup".split()
@@ -61,9 +52,8 @@ def prepare(directory, cluster):
     certify(directory, "sha1", options=f"{issued} -sha1")
     pai.run("ssh-keygen -qt ed25519 -N '' -f host; ssh-keygen -qt ed25519 -N '' -f user; "
             "mkdir -p /run/sshd", cwd=directory)
-    (directory / "caddy").write_text(CADDYFILE)
-    (directory / "legacy-go").write_text(
-        CADDYFILE.replace(str(GO_SOUND), str(GO_SHORT_KEY)).replace("ec.", "short."))
+    (directory / "caddy").write_text(services.caddyfile(GO_SOUND, "ec"))
+    (directory / "legacy-go").write_text(services.caddyfile(GO_SHORT_KEY, "short"))
     (directory / "ask").write_text(f"#!/bin/sh\necho {PASSWORD}\n")
     (directory / "ask").chmod(0o700)
     pai.run(f"id operator1 || useradd operator1 && echo operator1:{PASSWORD} | chpasswd && "

@@ -77,7 +77,7 @@ def judge_servers(directory):
 def soak(rng, seconds, directory, environment, exporter):
     """Returns the digests that containers made, and a reading of memory for each round."""
     end, digests, readings, containers = time.monotonic() + seconds, 0, [], []
-    while (began := time.monotonic()) < end:
+    while (began := time.monotonic()) < end or len(readings) < 2:
         load.clients(rng, directory, environment)
         digests += sum(load.container_goes(rng, container) for container in containers)
         containers = [load.container_comes(rng) for _ in range(CONTAINERS)]

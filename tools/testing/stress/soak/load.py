@@ -15,16 +15,6 @@ from feeding import Worker
 
 SLICE = Path("/sys/fs/cgroup/system.slice")
 GO_PORT, SSH_PORT = 8447, 2222
-CADDYFILE = f"""{{
-    admin off
-    auto_https off
-}}
-https://:{GO_PORT} {{
-    tls localhost.pem localhost.key
-    respond "hello\n"
-    log
-}}
-"""
 # What a server signs each handshake with, its log, and there a client's line and an error's.
 LOGS = {
     "nginx": ("ECDSA_SIGN", "access.log", '" 200 ', r'" [^2]\d\d '),
@@ -44,7 +34,7 @@ def prepare(directory):
     shutil.chown(directory / "localhost.key", "postgres")
     pai.run("ssh-keygen -qt ed25519 -N '' -f host; ssh-keygen -qt ed25519 -N '' -f user; "
             "mkdir -p /run/sshd", cwd=directory)
-    (directory / "Caddyfile").write_text(CADDYFILE)
+    (directory / "Caddyfile").write_text(services.caddyfile(GO_PORT, "localhost", "log"))
     libraries.set_up()
 
 
