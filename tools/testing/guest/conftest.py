@@ -74,6 +74,10 @@ def pytest_runtest_makereport():
 def pytest_runtest_logreport(report):
     if report.when == "call" or report.outcome != "passed":
         totals[report.outcome] += 1
+    if report.failed:
+        # pytest tells at the end, which a guest that times out or crashes never reaches.
+        with open("/out/failures", "a") as failures:
+            print(report.nodeid, report.longreprtext, report.capstderr, sep="\n", file=failures)
 
 
 def pytest_sessionfinish():
