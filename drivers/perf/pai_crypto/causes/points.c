@@ -80,6 +80,7 @@ void pai_on_shared_end(const struct pai_point *point, unsigned long site,
 
 static int filter_point(struct pai_point *point, bool hooked)
 {
+	const char *sign = hooked ? "" : "!";
 	int err;
 
 	lockdep_assert_held(&filter_lock);
@@ -88,7 +89,9 @@ static int filter_point(struct pai_point *point, bool hooked)
 	if (point->address)
 		err = ftrace_set_filter_ip(&ops, (unsigned long)point->address, !hooked, 0);
 	else
-		err = pai_filter_name(&ops, hooked ? "" : "!", point->name);
+		err = pai_filter_name(&ops, sign, point->name);
+	if (err == -EINVAL && point->clone)
+		err = pai_filter_name(&ops, sign, point->clone);
 	point->hooked = hooked && !err;
 	return err;
 }

@@ -22,10 +22,12 @@ typedef void pai_point_fn(const struct pai_point *point, unsigned long site,
  * @address: where it is, if it is built in and exported
  * @built_in: it is in the kernel itself, wherever its subsystem is
  * @optional: some kernels do without it
+ * @clone: a pattern for the name that gcc may give it instead. A clone's arguments can
+ *         differ, so the handler must check them and not follow them
  * @hooked: it is in the filter; changes under the filter's lock
  */
 struct pai_point {
-	const char *name;
+	const char *name, *clone;
 	pai_point_fn *handler;
 	enum pai_crypto_subsystem subsystem;
 	void *address;

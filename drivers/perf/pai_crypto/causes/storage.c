@@ -161,7 +161,7 @@ static void on_verify(const struct pai_point *point, unsigned long site, struct 
 
 static struct pai_point crypt_points[] = {
 	PAI_POINT(crypt_map, on_map, DM_CRYPT),
-	PAI_POINT(crypt_convert, on_convert, DM_CRYPT),
+	PAI_POINT(crypt_convert, on_convert, DM_CRYPT, .clone = "crypt_convert.*"),
 	PAI_POINT(crypt_dec_pending, pai_on_end, DM_CRYPT),
 	PAI_POINT(kcryptd_crypt_write_io_submit, pai_on_end, DM_CRYPT),
 	{}
