@@ -187,8 +187,9 @@ def test_csv_with_cpu_list_and_pattern():
 def test_text(cgroup):
     text = pai.run(f"paicrypt cgroups -e faults -- steps join {cgroup('shown')} hash md5 6").stdout
     lines = [line.split() for line in text.splitlines()]
-    assert lines[3] == "CPU TIME OWN TIME ALGORITHM OPS BYTES OWN OPS faults %RUN CGROUP".split()
-    assert "- - MD5 6 600 B 6 - - /shown".split() in lines
+    assert lines[3] == ("CPU TIME OWN TIME ALGORITHM OPS BYTES OWN OPS faults %RUN "
+                        "CAUSED OPS CRYPTO TIME CGROUP").split()
+    assert "- - MD5 6 600 B 6 - - 6 0 ns /shown".split() in lines
 
 
 @pytest.mark.slow

@@ -192,7 +192,7 @@ def test_memory_stays_flat_while_10000_cgroups_come_and_go(tmp_path):
     print(f"anonymous memory after 2,500 cgroups: {warm} KiB; after 10,000: {end} KiB")
     # Keeping them all would take over 2,000 KiB more.
     assert end - warm < 400
-    assert metric(path, "lost_total") == [0, 0, 0, 0]
+    assert set(metric(path, "lost_total")) == {0}
     assert "(unknown)" not in by_cgroup(path) and "(other)" not in by_cgroup(path)
 
 
