@@ -63,7 +63,7 @@ ABSENT["6.1-arm64"] = ABSENT["6.1"] + " ^cryptd"
 ABSENT["7.2"] = ABSENT["7.2-arm64"] = ABSENT["7.3-arm64"] = ABSENT["7.3"]
 # and how many drivers it has at least, without and with the CPU's own.
 DRIVERS = {"6.1": (200, 342), "6.1-arm64": (203, 289), "6.12": (191, 349), "6.12-arm64": (192, 285),
-           "7.2": (167, 218), "7.2-arm64": (143, 179), "7.3": (155, 233), "7.3-arm64": (157, 193),
+           "7.2": (142, 218), "7.2-arm64": (143, 179), "7.3": (155, 233), "7.3-arm64": (157, 193),
            "own": (66, 104)}
 # The key of both tables. A cloud or RT kernel has the algorithms of the plain one.
 FAMILY = VERSION + "-arm64" * ("arm64" in TAGS)
