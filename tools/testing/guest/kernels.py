@@ -27,6 +27,7 @@ FEATURES = {
     "ciphers for the afalg engine": "own",
     "fault injection": "6.1 6.12 7.2 7.3",
     "preemption by default": "6.1+plain 6.12+plain",
+    "NUMA balancing": "own rt",
     "device mapper": "debug",
     "room for 10,000 tasks": "own",
     "a pcrypt that lockdep accepts": "own",

@@ -72,9 +72,10 @@ static inline void pai_uprobes_sync(void)
 /* Memory. Under the mmap lock, which is not dropped; so userfaultfd fails it at once. */
 
 #if PAI_HAVE_GUP_VMAS
-#define pai_get_remote_page(mm, at, page) get_user_pages_remote(mm, at, 1, 0, page, NULL, NULL)
+#define pai_get_remote_page(mm, at, flags, page) \
+	get_user_pages_remote(mm, at, 1, flags, page, NULL, NULL)
 #else
-#define pai_get_remote_page(mm, at, page) get_user_pages_remote(mm, at, 1, 0, page, NULL)
+#define pai_get_remote_page(mm, at, flags, page) get_user_pages_remote(mm, at, 1, flags, page, NULL)
 #endif
 
 /* Files */

@@ -34,7 +34,7 @@ static bool may_have(struct mm_struct *mm, unsigned long at, unsigned long end, 
 		size_t size = min(end - at, PAGE_SIZE - offset_in_page(at));
 		struct page *page;
 
-		if (pai_get_remote_page(mm, at, &page) != 1)
+		if (pai_get_remote_page(mm, at, 0, &page) != 1)
 			return true;
 		memcpy_from_page(text + KEPT, page, offset_in_page(at), size);
 		put_page(page);

@@ -39,6 +39,7 @@ enum place {
  * @outer: it is part of no other
  * @origin: where it came from; unless @rare, only the caller
  * @layered: its caller may be in a library that builds on this one; only if @rare
+ * @crosses: its trail may lead into another library; the same
  */
 struct hit {
 	const struct pai_probe *probe;
@@ -49,7 +50,7 @@ struct hit {
 	struct pai_mark here;
 	bool outer;
 	struct pai_origin origin;
-	bool layered;
+	bool layered, crosses;
 };
 
 static __always_inline bool needs_thread(const struct pai_crypto_probe *rule)
@@ -132,7 +133,7 @@ static __always_inline enum place locate(struct hit *hit)
 	bool hidden = false;
 	enum place place;
 
-	if (!pai_trail_start(&trail, hit->probe, hit->regs))
+	if (!pai_trail_start(&trail, hit->probe, hit->regs, !hit->crosses))
 		return UNKNOWN;
 	hit->here.pc = trail.pc;
 	hit->here.place = pai_trail_place(&trail);
@@ -176,6 +177,24 @@ static __always_inline enum place locate(struct hit *hit)
 	return hidden ? INNER : OUTER;
 }
 
+/* Other libraries are found by their mappings, and last only under RCU. */
+static __always_inline enum place lock_and_locate(struct hit *hit)
+{
+	bool crosses = hit->rare && hit->crosses;
+	enum place place;
+
+	if (crosses) {
+		mmap_read_lock(current->mm);
+		rcu_read_lock();
+	}
+	place = locate(hit);
+	if (crosses) {
+		rcu_read_unlock();
+		mmap_read_unlock(current->mm);
+	}
+	return place;
+}
+
 static __always_inline void leave_mark(struct hit *hit, const struct pai_call *call)
 {
 	const struct pai_crypto_probe *rule = hit->rule;
@@ -211,7 +230,7 @@ static __always_inline bool read_call(struct hit *hit, struct pai_call *call)
 	struct pai_thread *thread = hit->thread;
 	bool releases = hit->rare && rule->flags & PAI_CRYPTO_PROBE_DIGEST &&
 			rule->flags & PAI_CRYPTO_PROBE_OP && thread && thread->held_bytes;
-	enum place place = locate(hit);
+	enum place place = lock_and_locate(hit);
 	u64 no_word = 0;
 
 	if (place == UNKNOWN)
@@ -257,13 +276,12 @@ static noinline unsigned long read_rare(struct pai_process *process, const struc
 		probe, probe->rule, regs, thread, true, .origin.entry = instruction_pointer(regs)
 	};
 	u32 detailed = READ_ONCE(process->feeds) & READ_ONCE(pai_feeds.detailed);
-	bool crosses;
 
 	if (hit.rule->flags & PAI_CRYPTO_PROBE_BUILDS_ON)
 		WRITE_ONCE(process->layered, true);
 	else
 		hit.layered = READ_ONCE(process->layered);
-	crosses = hit.layered || hit.rule->flags & PAI_CRYPTO_PROBE_PLUGIN;
+	hit.crosses = hit.layered || hit.rule->flags & PAI_CRYPTO_PROBE_PLUGIN;
 	if (!thread && (doubtful || needs_thread(hit.rule))) {
 		hit.thread = pai_thread_make();
 		if (!hit.thread) {
@@ -271,13 +289,7 @@ static noinline unsigned long read_rare(struct pai_process *process, const struc
 			return 0;
 		}
 	}
-	if (crosses)
-		mmap_read_lock(current->mm);
-	rcu_read_lock();
 	read_or_lose(process, &hit, call);
-	rcu_read_unlock();
-	if (crosses)
-		mmap_read_unlock(current->mm);
 	if (doubtful && call->counter)
 		hold_bytes(process, hit.thread, call);
 	if (detailed && hit.outer && (call->ops || hit.rule->flags & PAI_CRYPTO_PROBE_EVENT))

@@ -166,10 +166,9 @@ static __always_inline u64 look_up(const u16 *table, u64 key, u64 otherwise)
 	return key < table[-1] ? table[array_index_nospec(key, table[-1])] : otherwise;
 }
 
-/* Details are in constants too, which the process may not have touched yet. */
 #define LOAD(to, type, address)							\
 	(get_user(to, (type __user *)(unsigned long)(address)) &&		\
-	 !(fields && pai_peek(address, sizeof(type), &(to))))
+	 !pai_peek(address, sizeof(type), &(to)))
 
 static void set_field(struct pai_fields *fields, u32 number, u64 value)
 {
@@ -289,7 +288,7 @@ static __always_inline bool run(const struct pai_rules *rules, u32 first, u32 nr
  * @word: the thread's, if the rule has a use for it
  * @call: the result
  *
- * Context: The process's, with page faults disabled.
+ * Context: The process's, with page faults disabled. May sleep for the mmap lock.
  * Return: false if memory could not be read, or the result makes no sense.
  */
 bool pai_rule_run(const struct pai_rules *rules, const struct pai_crypto_probe *probe,
@@ -310,7 +309,7 @@ bool pai_rule_run(const struct pai_rules *rules, const struct pai_crypto_probe *
  * @call: what the call has come to
  * @fields: the result
  *
- * Context: The process's, with page faults disabled. Sleeps for the mmap lock.
+ * Context: The process's, with page faults disabled. May sleep for the mmap lock.
  * Return: false if memory could not be read.
  */
 bool pai_rule_describe(const struct pai_rules *rules, const struct pai_crypto_probe *probe,

@@ -73,7 +73,7 @@ unsigned int pai_trail_chain(const void *probe, u64 *ips, unsigned int room)
 
 	ips[nr++] = instruction_pointer(regs);
 	pagefault_disable();
-	more = pai_trail_start(&trail, probe, regs);
+	more = pai_trail_start(&trail, probe, regs, false);
 	while (more && nr < room && trail.pc && trail.pc < TASK_SIZE_MAX) {
 		ips[nr++] = trail.pc;
 		if (pai_trail_is_inside(&trail))

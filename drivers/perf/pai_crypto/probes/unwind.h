@@ -5,6 +5,7 @@
 #include <linux/uaccess.h>
 
 #include "library.h"
+#include "peek.h"
 
 #define PAI_MAX_DEPTH 64
 
@@ -16,6 +17,7 @@
  * @saved_fp: where on the stack that is; few frames need it, so it is read late
  * @library: the one that @pc was last in
  * @bias: its address less its file offset
+ * @may_sleep: the caller holds neither the mmap lock nor anything atomic
  *
  * What the stack holds is the process's to choose. It can only steer these reads
  * of its own memory, and the search in a table that root gave us.
@@ -25,13 +27,28 @@ struct pai_trail {
 	unsigned long __user *saved_fp;
 	struct pai_library *library;
 	unsigned long bias;
+	bool may_sleep;
 };
 
 /* Those below are called with page faults disabled. False means that the trail is lost. */
 
-static __always_inline bool pai_trail_start(struct pai_trail *trail, const struct pai_probe *probe,
-					    struct pt_regs *regs)
+static __always_inline bool pai_trail_read(const struct pai_trail *trail, unsigned long *to,
+					   unsigned long __user *at)
 {
+	u64 word;
+
+	if (likely(!get_user(*to, at)))
+		return true;
+	if (!trail->may_sleep || !pai_peek((unsigned long)at, sizeof(*to), &word))
+		return false;
+	*to = word;
+	return true;
+}
+
+static __always_inline bool pai_trail_start(struct pai_trail *trail, const struct pai_probe *probe,
+					    struct pt_regs *regs, bool may_sleep)
+{
+	trail->may_sleep = may_sleep;
 	trail->library = probe->library;
 	trail->bias = instruction_pointer(regs) - probe->rule->offset;
 	trail->fp = frame_pointer(regs);
@@ -39,7 +56,7 @@ static __always_inline bool pai_trail_start(struct pai_trail *trail, const struc
 	trail->sp = user_stack_pointer(regs);
 #ifdef CONFIG_X86_64
 	trail->sp += sizeof(long);
-	return !get_user(trail->pc, (unsigned long __user *)regs->sp);
+	return pai_trail_read(trail, &trail->pc, (unsigned long __user *)regs->sp);
 #else
 	/* Go keeps half of a frame's record below the stack pointer. */
 	trail->sp -= sizeof(long);
@@ -85,15 +102,15 @@ static __always_inline bool pai_trail_follow_fp(struct pai_trail *trail)
 	unsigned long __user *record;
 	unsigned long pc;
 
-	if (trail->saved_fp && get_user(trail->fp, trail->saved_fp))
+	if (trail->saved_fp && !pai_trail_read(trail, &trail->fp, trail->saved_fp))
 		return false;
 	trail->saved_fp = NULL;
 	record = (unsigned long __user *)trail->fp;
-	if (trail->fp < trail->sp || get_user(pc, record + 1))
+	if (trail->fp < trail->sp || !pai_trail_read(trail, &pc, record + 1))
 		return false;
 	trail->pc = pai_code_address(pc);
 	trail->sp = (unsigned long)(record + 2);
-	return !get_user(trail->fp, record);
+	return pai_trail_read(trail, &trail->fp, record);
 }
 
 static __always_inline bool pai_frame_is_known(struct pai_crypto_frame frame)
@@ -108,7 +125,7 @@ static __always_inline bool pai_trail_step(struct pai_trail *trail, struct pai_c
 
 	if (IS_ENABLED(CONFIG_ARM64) || frame.flags & PAI_CRYPTO_FRAME_POINTER)
 		return pai_trail_follow_fp(trail);
-	if (!frame.words || get_user(pc, top - 1))
+	if (!frame.words || !pai_trail_read(trail, &pc, top - 1))
 		return false;
 	if (frame.saved_fp)
 		trail->saved_fp = top - frame.saved_fp;

@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Calls count though the kernel has hidden the pages that their probes read."""
+from pathlib import Path
+
+import pytest
+
+import events
+import kernels
+import pai
+from feeding import Feed
+
+BALANCING = Path("/proc/sys/kernel/numa_balancing")
+# On one node, only a process with two threads gets hints. Prints how many it ran into.
+IDLE_CONTEXTS = """
+import hashlib, threading, time
+
+def vmstat(name):
+    return int(dict(line.split() for line in open("/proc/vmstat"))[name])
+
+threading.Thread(target=time.sleep, args=[999], daemon=True).start()
+contexts, spacers = zip(*((hashlib.sha256(), bytes(4000)) for _ in range(300)))
+enough, deadline = vmstat("numa_pte_updates") + 1000, time.time() + 60
+while vmstat("numa_pte_updates") < enough and time.time() < deadline:
+    pass
+before = vmstat("numa_hint_faults")
+for context in contexts:
+    context.update(b"1234567")
+print(vmstat("numa_hint_faults") - before)
+"""
+
+
+@pytest.mark.core
+@kernels.needs("NUMA balancing")
+def test_contexts_that_numa_balancing_has_hidden(tmp_path):
+    (tmp_path / "idle.py").write_text(IDLE_CONTEXTS)
+    with Feed() as feed, events.Event("SHA256", bytes=1, exclude_kernel=1, inherit=1) as size:
+        BALANCING.write_text("1")
+        try:
+            hints = int(pai.run(f"python3 {tmp_path}/idle.py").stdout)
+        finally:
+            BALANCING.write_text("0")
+        assert hints > 100
+        assert (size.read(), feed.stop()["lost"]) == (300 * 7, 0)
