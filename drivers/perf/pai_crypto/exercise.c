@@ -253,7 +253,7 @@ static int exercise_ecdh(struct job *job)
 /* An instance of a template stays registered once it is made. One that is in use is kept. */
 static int exercise_remove(struct job *job)
 {
-	/* Asking for one that is tested keeps a missing one from being made. */
+	/* Asking for one that is tested keeps a missing one from being made, except on 6.1. */
 	struct crypto_alg *alg = crypto_alg_mod_lookup(job->name,
 						       CRYPTO_ALG_INTERNAL | CRYPTO_ALG_TESTED,
 						       CRYPTO_NOLOAD | CRYPTO_ALG_TESTED);

@@ -24,7 +24,7 @@ static struct page *cached_page(struct vm_area_struct *vma, unsigned long addres
 	struct page *page;
 
 	if (!vma->vm_file || may_differ(vma) ||
-	    vma->vm_flags & (VM_IO | VM_PFNMAP | VM_MIXEDMAP | VM_HUGETLB | VM_SHARED) ||
+	    vma->vm_flags & (VM_IO | VM_PFNMAP | VM_MIXEDMAP | VM_SHARED) ||
 	    !S_ISREG(file_inode(vma->vm_file)->i_mode))
 		return NULL;
 	page = find_get_page(vma->vm_file->f_mapping,
@@ -41,7 +41,8 @@ static bool peek_in_page(char *to, unsigned long address, size_t size)
 	struct page *page;
 	bool read;
 
-	if (!vma || !(vma->vm_flags & VM_READ))
+	/* Nothing hides hugetlb's pages, and 6.1 would fault one in for all FOLL_NOFAULT. */
+	if (!vma || (vma->vm_flags & (VM_READ | VM_HUGETLB)) != VM_READ)
 		return false;
 	/* Before 6.5, only FOLL_FORCE gets past a NUMA hint. */
 	if (pai_get_remote_page(current->mm, address, FOLL_NOFAULT | FOLL_FORCE, &page) != 1)
