@@ -12,14 +12,14 @@ from feeding import Feed
 BALANCING = Path("/proc/sys/kernel/numa_balancing")
 # On one node, only a process with two threads gets hints. Prints how many it ran into.
 IDLE_CONTEXTS = """
-import hashlib, threading, time
+import hashlib, mmap, threading, time
 
 def vmstat(name):
     return int(dict(line.split() for line in open("/proc/vmstat"))[name])
 
 threading.Thread(target=time.sleep, args=[999], daemon=True).start()
-contexts, spacers = zip(*((hashlib.sha256(), bytes(4000)) for _ in range(300)))
-enough, deadline = vmstat("numa_pte_updates") + 1000, time.time() + 60
+contexts, spacers = zip(*((hashlib.sha256(), bytes(mmap.PAGESIZE)) for _ in range(300)))
+enough, deadline = vmstat("numa_pte_updates") + 300, time.time() + 60
 while vmstat("numa_pte_updates") < enough and time.time() < deadline:
     pass
 before = vmstat("numa_hint_faults")
