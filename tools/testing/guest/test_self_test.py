@@ -137,8 +137,14 @@ def test_its_name_excuses_nothing_weak(tmp_path):
 
 @pytest.mark.parametrize("order, error", [
     ("skcipher", "Invalid argument"), ("skcipher cbc(aes) 65", "Invalid argument"),
-    ("nothing x 0", "Package not installed"), ("shash nothing 0", "No such file"),
-    ("remove sha256 0", "Invalid argument")])
+    ("nothing x 0", "Package not installed"), ("shash nothing 0", "No such file")])
 def test_orders_that_the_module_refuses(order, error):
     with pytest.raises(OSError, match=error):
         (pai.PMU / "exercise").write_text(order)
+
+
+def test_it_removes_no_driver():
+    driver = next(each.driver for each in algorithms.offered()
+                  if each.name == "sha256" and "(" not in each.driver)
+    with pytest.raises(OSError, match="Invalid argument"):
+        (pai.PMU / "exercise").write_text(f"remove {driver} 0")
