@@ -16,6 +16,7 @@ import events
 import kernels
 import pai
 from feeding import LIBCRYPTO, OLD, SYSTEM, Feed, Worker, environment, until, user_half
+from watched import report_of, users
 
 ORDER, FIVE = "digest MD5 5 100", {"MD5": (5, 500)}
 
@@ -75,7 +76,10 @@ def test_a_child_that_is_looked_at_during_its_fork_stays_in_the_scope():
     with algorithms.helper_module("pai_slow_fork"):
         result = pai.run("paicrypt attach -- perf stat -x, -e pai_crypto/SHA512/u -- "
                          "ssl-work digest SHA512 20 10 1 6")
+        # This child's parent is paicrypt, which is outside the scope.
+        sibling = report_of("inventory", "exec ssl-detour sibling")
     assert re.search(r"^(\d+),", result.stderr, re.M)[1] == str(20 * 6)
+    assert users(sibling, "MD5") == {"ssl-detour": 14}
 
 
 @kernels.needs("IP")

@@ -11,7 +11,7 @@ static struct tracepoint *forks;
 
 static void on_fork(void *data, struct task_struct *parent, struct task_struct *child)
 {
-	if (!strcmp(parent->comm, "ssl-work"))
+	if (strstarts(parent->comm, "ssl-"))
 		mdelay(DELAY_MS);
 }
 

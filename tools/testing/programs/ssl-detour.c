@@ -5,6 +5,7 @@
  *	ssl-detour async|fibers		two signatures pause in RSA_sign, around 7 MD5 digests
  *	ssl-detour longjmp		100 signatures are abandoned, each before 2 MD5 digests
  *	ssl-detour plain		7 MD5 digests
+ *	ssl-detour sibling		7 MD5 digests, and 7 in a process made with CLONE_PARENT
  *	ssl-detour headless		100 MD5 digests after a line, without a main thread
  *	ssl-detour idle PROCESSES	so many processes wait for the end of stdin
  *
@@ -18,6 +19,7 @@
 #include <openssl/md5.h>
 #include <openssl/rsa.h>
 #include <pthread.h>
+#include <sched.h>
 #include <setjmp.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -180,6 +182,20 @@ static void idle(int processes)
 		CHECK(!status);
 }
 
+static void with_sibling(void)
+{
+	int ended[2];
+	char none;
+
+	CHECK(!pipe(ended));
+	if (!syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0)) {
+		digests(7);
+		_exit(0);
+	}
+	close(ended[1]);
+	CHECK(!read(ended[0], &none, 1));
+}
+
 int main(int argc, char **argv)
 {
 	const char *way = argc > 1 ? argv[1] : "";
@@ -195,7 +211,9 @@ int main(int argc, char **argv)
 		/* pthread_exit() needs libgcc_s, which a guest may lack. */
 		syscall(SYS_exit, 0);
 	}
-	if (strcmp(way, "plain")) {
+	if (!strcmp(way, "sibling")) {
+		with_sibling();
+	} else if (strcmp(way, "plain")) {
 		make_key();
 		if (!strcmp(way, "async"))
 			with_jobs();

@@ -112,6 +112,17 @@ static u32 refusal_of(const struct pai_process *process, const struct task_struc
 	return READ_ONCE(task->ptrace) ? PAI_CRYPTO_GAP_TRACED : PAI_CRYPTO_GAP_NONE;
 }
 
+/* With CLONE_PARENT, a child's parent does not tell whose command it is of. Under RCU. */
+static u32 scope_of(const struct pai_process *process, struct task_struct *task)
+{
+	u32 inherited = 0;
+
+	/* It is woken only after its fork has made it a member. */
+	if (process && smp_load_acquire(&task->__state) == TASK_NEW)
+		inherited = READ_ONCE(process->scope) & READ_ONCE(pai_feeds.commands);
+	return inherited | pai_feeds_of(task);
+}
+
 static void judge(struct pai_process *process, struct task_struct *task, u32 generation, u32 scope)
 {
 	u32 exclusion = PAI_CRYPTO_GAP_NONE, feeds = scope;
@@ -159,7 +170,7 @@ struct pai_process *pai_process_review(struct mm_struct *mm)
 	if (!task)
 		return process ?: note_unborn(mm);
 	rcu_read_lock();
-	scope = pid_alive(task) ? pai_feeds_of(task) : 0;
+	scope = pid_alive(task) ? scope_of(process, task) : 0;
 	rcu_read_unlock();
 	if (scope && !process) {
 		new = make(mm);
@@ -337,7 +348,7 @@ void pai_process_check(struct pai_process *process)
 	/* Pairs with flip_bits(). */
 	generation = smp_load_acquire(&pai_feeds.generation);
 	rcu_read_lock();
-	scope = pid_alive(task) ? pai_feeds_of(task) : READ_ONCE(process->scope);
+	scope = pid_alive(task) ? scope_of(process, task) : READ_ONCE(process->scope);
 	rcu_read_unlock();
 	if (scope != READ_ONCE(process->scope) || generation != READ_ONCE(process->generation))
 		judge(process, task, generation, scope);

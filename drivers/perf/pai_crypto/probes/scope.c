@@ -35,9 +35,6 @@ const size_t pai_member_size = sizeof(struct member);
 
 struct pai_feeds pai_feeds;
 
-/* The feeds whose scope is their command. */
-static u32 commands;
-
 /* Readers use RCU. A hook takes it, so nothing is allocated or freed under it. */
 static DEFINE_RAW_SPINLOCK(members_lock);
 static DEFINE_HASHTABLE(members, 10);
@@ -119,7 +116,7 @@ static void flip_bits(const struct pai_feed *feed)
 {
 	u32 *sets[] = {
 		[PAI_CRYPTO_SCOPE_MACHINE] = &pai_feeds.machine,
-		[PAI_CRYPTO_SCOPE_COMMAND] = &commands,
+		[PAI_CRYPTO_SCOPE_COMMAND] = &pai_feeds.commands,
 		[PAI_CRYPTO_SCOPE_PROCESS] = NULL,
 		[PAI_CRYPTO_SCOPE_CGROUP] = &pai_feeds.cgroups,
 	};
@@ -205,15 +202,16 @@ static bool may_differ(struct task_struct *task)
 u32 pai_feeds_of(struct task_struct *task)
 {
 	u32 set = READ_ONCE(pai_feeds.machine), cgroups = READ_ONCE(pai_feeds.cgroups);
+	u32 commands = READ_ONCE(pai_feeds.commands);
 	const struct member *member;
 	struct task_struct *thread;
 
 	/* A child can be found before its fork makes it a member, and is woken only after that. */
 	if (smp_load_acquire(&task->__state) == TASK_NEW && thread_group_leader(task))
-		set |= pai_feeds_holding(rcu_dereference(task->real_parent)) & READ_ONCE(commands);
+		set |= pai_feeds_holding(rcu_dereference(task->real_parent)) & commands;
 	member = find_member(task_tgid(task));
 	if (member)
-		set |= READ_ONCE(member->named) | (READ_ONCE(member->held) & READ_ONCE(commands));
+		set |= READ_ONCE(member->named) | (READ_ONCE(member->held) & commands);
 	if (cgroups && may_differ(task))
 		for_each_thread(task, thread)
 			set |= pai_cgroup_feeds(thread, cgroups);

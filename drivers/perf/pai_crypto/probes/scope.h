@@ -57,6 +57,7 @@ struct pai_feed {
  * struct pai_feeds - the feeds that have started; written under pai_control_lock
  * @all: the set of them
  * @machine: those that count every process
+ * @commands: those whose scope is their command
  * @cgroups: those that count a cgroup
  * @budgeted: those that have a budget
  * @detailed: those that take details
@@ -64,7 +65,7 @@ struct pai_feed {
  * @feed: by the number of their bit
  */
 struct pai_feeds {
-	u32 all, machine, cgroups, budgeted, detailed;
+	u32 all, machine, commands, cgroups, budgeted, detailed;
 	u32 generation;
 	struct pai_feed __rcu *feed[PAI_CRYPTO_MAX_FEEDS];
 };
