@@ -41,6 +41,7 @@ EXPORT_SYMBOL_IF_KUNIT(pai_ticks_to_ns);
 
 EXPORT_SYMBOL_IF_KUNIT(pai_environment_may_have);
 EXPORT_SYMBOL_IF_KUNIT(pai_frame_search);
+EXPORT_SYMBOL_IF_KUNIT(pai_peek);
 EXPORT_SYMBOL_IF_KUNIT(pai_rule_describe);
 EXPORT_SYMBOL_IF_KUNIT(pai_rule_run);
 EXPORT_SYMBOL_IF_KUNIT(pai_rules_check);
