@@ -174,7 +174,8 @@ static void announce(u32 set, struct task_struct *task, struct file *file, bool 
 
 	rcu_read_lock();
 	if (pid_alive(task)) {
-		holding = running || pai_is_on_fuse(file_inode(file)) ? 0 : pai_feeds_holding(task);
+		holding = running || pai_is_on_fuse(file_inode(file)) ? 0 :
+			  pai_feeds_holding(task_tgid(task));
 		pai_for_each_feed(feed, set)
 			notes[__ffs(feed->bit)] = post_file(feed, task, file, path, running);
 	}

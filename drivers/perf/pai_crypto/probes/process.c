@@ -119,7 +119,7 @@ static u32 scope_of(const struct pai_process *process, struct task_struct *task)
 
 	/* It is woken only after its fork has made it a member. */
 	if (process && smp_load_acquire(&task->__state) == TASK_NEW)
-		inherited = READ_ONCE(process->scope) & READ_ONCE(pai_feeds.commands);
+		inherited = pai_feeds_holding(process->forker) & READ_ONCE(pai_feeds.commands);
 	return inherited | pai_feeds_of(task);
 }
 
@@ -299,6 +299,7 @@ void pai_process_copy(struct mm_struct *parent, struct mm_struct *child)
 		pai_feeds_lose(READ_ONCE(old->scope));
 		return;
 	}
+	new->forker = task_tgid(current);
 	locked = pai_lock_in_hook(&old->lock);
 	new->scope = READ_ONCE(old->scope);
 	new->feeds = READ_ONCE(old->feeds);

@@ -12,6 +12,8 @@
  * struct pai_process - an address space that is or was in some feed's scope
  * @node: in the table
  * @mm: grabbed, so that its address cannot pass to another
+ * @forker: the process that made it by a fork, or NULL; no reference, for it is only
+ *	compared, and only while that fork lasts
  * @generation: that of pai_feeds which the next four reflect
  * @scope: the feeds whose scope it is in
  * @feeds: those of them that do not exclude it
@@ -35,6 +37,7 @@
 struct pai_process {
 	struct hlist_node node;
 	struct mm_struct *mm;
+	const struct pid *forker;
 	u32 generation, scope, feeds;
 	u32 exclusion, refusal, late;
 	unsigned int pages;

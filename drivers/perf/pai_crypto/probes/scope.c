@@ -208,7 +208,7 @@ u32 pai_feeds_of(struct task_struct *task)
 
 	/* A child can be found before its fork makes it a member, and is woken only after that. */
 	if (smp_load_acquire(&task->__state) == TASK_NEW && thread_group_leader(task))
-		set |= pai_feeds_holding(rcu_dereference(task->real_parent)) & commands;
+		set |= pai_feeds_holding(task_tgid(rcu_dereference(task->real_parent))) & commands;
 	member = find_member(task_tgid(task));
 	if (member)
 		set |= READ_ONCE(member->named) | (READ_ONCE(member->held) & commands);
@@ -220,10 +220,10 @@ u32 pai_feeds_of(struct task_struct *task)
 	return set & READ_ONCE(pai_feeds.all);
 }
 
-/* The feeds that a process waits for. Under RCU. */
-u32 pai_feeds_holding(struct task_struct *task)
+/* The feeds that a process waits for. @process is only compared. Under RCU. */
+u32 pai_feeds_holding(const struct pid *process)
 {
-	const struct member *member = find_member(task_tgid(task));
+	const struct member *member = find_member(process);
 
 	return member ? READ_ONCE(member->held) & READ_ONCE(pai_feeds.all) : 0;
 }
@@ -343,7 +343,7 @@ void pai_feeds_lose(u32 set)
 /* Under RCU. */
 void pai_scope_fork(struct task_struct *parent, struct task_struct *child)
 {
-	u32 held = thread_group_leader(child) ? pai_feeds_holding(parent) : 0;
+	u32 held = thread_group_leader(child) ? pai_feeds_holding(task_tgid(parent)) : 0;
 
 	if (held && add_member(task_tgid(child), 0, held, pai_reserve_take(PAI_RESERVE_MEMBER)))
 		pai_feeds_lose(held);

@@ -89,7 +89,7 @@ int pai_scope_add(struct pai_feed *feed, struct pid *process, struct pid *comman
 void pai_scope_remove(struct pai_feed *feed);
 u32 pai_cgroup_feeds(struct task_struct *thread, u32 set);
 u32 pai_feeds_of(struct task_struct *task);
-u32 pai_feeds_holding(struct task_struct *task);
+u32 pai_feeds_holding(const struct pid *process);
 u32 pai_feeds_excluding(struct task_struct *task, struct mm_struct *mm, u32 set, u32 *gap);
 void pai_feeds_lose(u32 set);
 void pai_scope_fork(struct task_struct *parent, struct task_struct *child);
