@@ -180,18 +180,15 @@ static __always_inline enum place locate(struct hit *hit)
 /* Other libraries are found by their mappings, and last only under RCU. */
 static __always_inline enum place lock_and_locate(struct hit *hit)
 {
-	bool crosses = hit->rare && hit->crosses;
 	enum place place;
 
-	if (crosses) {
-		mmap_read_lock(current->mm);
-		rcu_read_lock();
-	}
+	if (!hit->rare || !hit->crosses)
+		return locate(hit);
+	mmap_read_lock(current->mm);
+	rcu_read_lock();
 	place = locate(hit);
-	if (crosses) {
-		rcu_read_unlock();
-		mmap_read_unlock(current->mm);
-	}
+	rcu_read_unlock();
+	mmap_read_unlock(current->mm);
 	return place;
 }
 
