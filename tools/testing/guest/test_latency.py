@@ -38,6 +38,10 @@ def test_each_request_is_timed_once(kwork):
             "ahash hmac(sha512) {} 900 scattered",
             "hash-update md5 {} 100 task", "hash sha384 {} 10 softirq", "hash sha224 {} 20 hardirq",
             "hash crc32c {} 64 task", "open gcm(aes) {} 48 task"]
+    times = 1
+    if not kernels.has("memory for BPF in a hard interrupt"):
+        work.insert(0, "hash sha224 {} 20 task")        # makes the row
+        times = 2
     # Loading an algorithm may run its self-test.
     pai.run(orders(*(order.format(0) for order in work)))
     report = json.loads(latency(orders(*(order.format(20) for order in work)), "--json").stdout)
@@ -50,7 +54,7 @@ def test_each_request_is_timed_once(kwork):
         ("MD5", "update", "work"): (40, 20 * 100),
         ("MD5", "final", "work"): (20, 0),
         ("SHA384", "digest", "work"): (20, 20 * 10),
-        ("SHA224", "digest", "work"): (20, 20 * 20),
+        ("SHA224", "digest", "work"): (times * 20, times * 20 * 20),
         ("AES_GCM_DEC", "decrypt", "work"): (20, 20 * 48),
     }
     assert (report["lost"], report["untimed_functions"]) == (0, [])
