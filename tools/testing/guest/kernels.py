@@ -18,7 +18,7 @@ TAGS = {VERSION, *FLAVOURS, "arm64" if "arm64" in FLAVOURS else "amd64",
 FEATURES = {
     "kfuncs": "6.1",
     "BPF trampolines": "6.1+arm64",
-    "memory for BPF in a hard interrupt": "rt",
+    "memory for BPF in a hard interrupt": "7.3+rt+arm64",
     "a stock kernel's algorithms": "own",
     "IP": "debug",
     "IPv6": "own",
