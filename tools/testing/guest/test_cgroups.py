@@ -6,12 +6,14 @@ import json
 import os
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 
 import kernels
 import pai
+from events import Event
 from tally import CGROUPS, cpu_sum, digests, load, needs_kfuncs, offline, running, watching, work
 
 pytestmark = needs_kfuncs
@@ -133,22 +135,33 @@ def test_equals_perf_stat_with_events(cgroup, tmp_path):
 def test_task_moved_while_it_runs(cgroup):
     """perf counts inside our run, and the task hashes only inside perf's."""
     places = [cgroup("here"), cgroup("there")]
+    between_moves = [0, 0]
     with watching("cgroups --json here there") as tool:
         perf = subprocess.Popen("exec taskset 1 perf stat -a -x';' -e pai_crypto/MD5/ "
                                 "--for-each-cgroup here,there -- sh -c 'echo ready; exec cat'",
                                 shell=True, text=True, stdin=subprocess.PIPE,
                                 stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         assert perf.stdout.readline() == "ready\n"
-        with running(f"taskset 2 steps join {places[0]} ready loop md5") as task:
-            for move in range(1, 40):
+        with running(f"taskset 2 steps join {places[0]} ready loop md5") as task, \
+                Event("MD5", pid=task.pid) as progress:
+            for move in range(1, 21):
+                before = progress.read()
                 (places[move % 2] / "cgroup.procs").write_text(str(task.pid))
+                after = now = progress.read()
+                while now - after < 10 + 5 * (after - before):
+                    assert task.poll() is None
+                    time.sleep(0.01)
+                    now = progress.read()
+                between_moves[move % 2] += now - after
             task.send_signal(signal.SIGUSR1)
             done = int(task.stdout.readline())
         theirs = perf_by_cgroup(perf.communicate("")[1])
-    ours = [work(row)["MD5"][0] for row in tool.report["cgroups"]]
-    assert sum(ours) == done
-    # Both switch in the same interrupt, but a tick can show us each move a moment sooner.
-    assert ours[0] == pytest.approx(theirs["here", "pai_crypto/MD5/"], abs=done / 100)
+    ours = [work(one(tool.report, f"/{place.name}"))["MD5"][0] for place in places]
+    perfs = [theirs[place.name, "pai_crypto/MD5/"] for place in places]
+    # What is hashed during a move can go to either: a tick may show it to us before perf.
+    for here, there in ours, perfs:
+        assert here + there == done
+        assert here >= between_moves[0] and there >= between_moves[1]
 
 
 @pytest.mark.slow
