@@ -2,6 +2,7 @@
 """What counting and logging add to a request and to a context switch, and their memory."""
 import contextlib
 import functools
+import mmap
 import os
 import re
 import socket
@@ -85,7 +86,8 @@ def compare(title, measure, rows):
     for name, condition in rows.items():
         with condition:
             costs[name] = measure()
-    ruler.table(title, alone, costs)
+    # This row shows how far the others can be trusted.
+    ruler.table(title, alone, costs | {"alone again, last": measure()})
     return {name: cost - alone for name, cost in costs.items()}
 
 
@@ -121,10 +123,11 @@ def socket_cost():
         start = time.perf_counter_ns()
         for _ in range(REQUESTS):
             request.send(message)
-            request.recv(32)
+            request.recv_into(message, 32)
         return time.perf_counter_ns() - start
 
-    message = bytes(64)
+    # One that happened to cross a page would take a longer path through the kernel.
+    message = mmap.mmap(-1, 64)
     with socket.socket(socket.AF_ALG, socket.SOCK_SEQPACKET) as algorithm:
         algorithm.bind(("hash", "sha256"))
         with algorithm.accept()[0] as request:
