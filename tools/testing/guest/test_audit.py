@@ -13,7 +13,7 @@ import pai
 import services
 from services import PASSWORD, certify
 
-pytestmark = [kernels.needs("IP"), kernels.needs("the programs of scripts/packages/tools")]
+pytestmark = kernels.needs("the programs of scripts/packages/tools")
 
 ANY_STRENGTH = "DEFAULT:@SECLEVEL=0"
 SOUND, SHORT_KEY, SHA1, OLD, CLASSICAL, SOUND_TOO = range(8441, 8447)

@@ -16,7 +16,7 @@ from tunnels import connection, datagrams, ip, new_socket
 
 @pytest.fixture(autouse=True)
 def link():
-    kernels.need("IP")
+    kernels.need("tunnels")
     with tunnels.link():
         yield
 

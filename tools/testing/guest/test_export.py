@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 import fleet
+import kernels
 import pai
 from fleet import MD5, metric, until
 
@@ -233,7 +234,8 @@ def test_the_hardened_unit_counts_both_halves(tmp_path):
               "both halves")
         assert path.stat().st_mode & 0o777 == 0o644
         pid = re.search(r"MainPID=(\d+)", show())[1]
-        assert "Seccomp:\t2" in inside(f"cat /proc/{pid}/status").stdout
+        filtered = "Seccomp:\t2" in inside(f"cat /proc/{pid}/status").stdout
+        assert filtered == kernels.has("seccomp")
         inside(f"systemctl stop {unit.name}")
         assert not path.exists()
     finally:

@@ -241,6 +241,7 @@ def test_binds_that_the_kernel_restricts():
 
 
 @pytest.mark.slow
+@kernels.needs("a stock kernel's algorithms")
 def test_standings():
     wanted = {"hash sha1": ("SHA1", "weak"), "-k 16 hash 'hmac(sha1)'": ("HMAC_SHA1", "weak"),
               "-k 8 skcipher 'ecb(des)'": ("DES_ECB_ENC", "weak"),

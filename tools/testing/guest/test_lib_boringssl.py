@@ -141,7 +141,6 @@ def listens():
 
 
 @pytest.mark.slow
-@kernels.needs("IP")
 @TOOLS
 def test_the_curl_in_a_python_module(tmp_path):
     (tmp_path / "fetch.py").write_text(FETCH)

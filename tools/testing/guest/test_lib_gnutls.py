@@ -68,7 +68,7 @@ def test_handshakes_and_records_on_sockets_that_do_not_block(build):
     assert handshakes(report, "version", "cipher_suite", "group", "role", "signature", "key_bits",
                       "handshakes", "resumed") == sorted(expected, key=str)
     assert {(user["port"], *user["peers"]) for row in report["protocols"]
-            for user in row["users"]} == {(4433, "127.0.0.1") if kernels.has("IP") else (None,)}
+            for user in row["users"]} == {(4433, "127.0.0.1")}
 
 
 @pytest.mark.slow
@@ -85,7 +85,6 @@ def test_older_records_count_the_same_accelerated_or_not(cipher):
     assert own[f"{name}_DEC"][0] == 8 + (name == "AES_CBC")
 
 
-@kernels.needs("IP")
 @TOOLS
 @pytest.mark.slow
 def test_wget_from_a_sound_server_raises_no_alarm():
@@ -127,7 +126,6 @@ def listens(port):
 
 
 @pytest.mark.slow
-@kernels.needs("IP")
 @TOOLS
 def test_an_old_protocol_between_gnutls_serv_and_gnutls_cli(tmp_path):
     priority = "NORMAL:-VERS-ALL:+VERS-TLS1.0:-KX-ALL:+DHE-RSA:-GROUP-ALL:+GROUP-FFDHE2048"

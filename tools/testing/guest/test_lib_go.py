@@ -95,7 +95,6 @@ def test_counts_are_exact_while_stacks_grow(build):
 
 
 @BUILDS
-@kernels.needs("IP")
 def test_handshakes(build, tmp_path):
     report, expected = work(build, "tls", tmp_path)
     assert libraries.counts(report)["ECDSA_SIGN"] == expected["ECDSA_SIGN"]
@@ -162,7 +161,6 @@ def test_a_layout_that_does_not_check_out_is_not_probed(tmp_path):
 
 @SLOW
 @TOOLS
-@kernels.needs("IP")
 @pytest.mark.parametrize("key, weak", [("rsa:1024", {"short-key"}), ("rsa:2048", set()),
                                        ("internal", set())])
 def test_caddy_from_its_start(key, weak, tmp_path):

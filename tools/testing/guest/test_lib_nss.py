@@ -87,7 +87,6 @@ def test_certutil(options, weak):
 
 @pytest.mark.slow
 @TOOLS
-@kernels.needs("IP")
 @pytest.mark.parametrize("directory", [SYSTEM, libraries.SAMPLES / "nss-3.87"],
                          ids=["3.110", "3.87"])
 def test_handshakes(directory, tmp_path):

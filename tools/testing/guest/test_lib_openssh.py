@@ -18,7 +18,7 @@ import pai
 import services
 import watched
 
-pytestmark = [kernels.needs("IP"), kernels.needs("the programs of scripts/packages/tools")]
+pytestmark = kernels.needs("the programs of scripts/packages/tools")
 
 PORT, SIZE = 2222, 4000
 SYSTEM = Path("/")

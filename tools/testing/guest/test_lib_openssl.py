@@ -150,7 +150,6 @@ def test_parameters_purposes_and_costs(name, tmp_path):
 
 
 @pytest.mark.slow
-@kernels.needs("IP")
 @pytest.mark.parametrize("name", MATRIX)
 def test_handshakes_of_its_own_client_and_server(name, tmp_path):
     directory, _ = build(name)

@@ -14,7 +14,7 @@ from tunnels import CBC, ENDS, GCM, connection, datagrams, set_up_esp, set_up_tl
 
 @pytest.fixture(autouse=True)
 def link():
-    kernels.need("IP")
+    kernels.need("tunnels")
     with tunnels.link():
         yield
 

@@ -82,7 +82,6 @@ def test_a_child_that_is_looked_at_during_its_fork_stays_in_the_scope():
     assert users(sibling, "MD5") == {"ssl-detour": 14}
 
 
-@kernels.needs("IP")
 def test_tls_exchange(tmp_path):
     pai.run("openssl req -x509 -newkey ed25519 -nodes -subj /CN=localhost -keyout key -out cert",
             cwd=tmp_path)

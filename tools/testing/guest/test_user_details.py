@@ -54,7 +54,6 @@ def parameters(report, algorithm, *keys):
             if row["algorithm"] == algorithm for each in row["parameters"]}
 
 
-@kernels.needs("IP")
 @kernels.needs("the programs of scripts/packages/tools")
 def test_a_sound_connection_passes():
     with services.nginx(1) as server:
@@ -149,7 +148,6 @@ def test_handshakes_without_a_socket(directory, tmp_path):
                      ("1.2", "TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384", "x25519"))}
 
 
-@kernels.needs("IP")
 @pytest.mark.slow
 def test_peers_are_bounded_and_resumptions_are_told_apart(tmp_path):
     services.certify(tmp_path, "own")

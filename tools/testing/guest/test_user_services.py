@@ -8,12 +8,9 @@ import signal
 import pytest
 
 import fleet
-import kernels
 import pai
 import services
 from watched import users
-
-pytestmark = kernels.needs("IP")
 
 
 @contextlib.contextmanager

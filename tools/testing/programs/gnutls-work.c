@@ -268,23 +268,18 @@ static ssize_t push(gnutls_transport_ptr_t transport, const giovec_t *pieces, in
 	return writev(end->socket, pieces, nr);
 }
 
-/* A kernel without IP has no port to show. */
 static void connect_ends(void)
 {
 	struct sockaddr_in address = { AF_INET, htons(PORT), { htonl(INADDR_LOOPBACK) }, {} };
 	int listener = socket(AF_INET, SOCK_STREAM, 0), on = 1, pair[2];
 
-	if (listener >= 0) {
-		setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
-		pair[0] = socket(AF_INET, SOCK_STREAM, 0);
-		if (bind(listener, &address, sizeof(address)) || listen(listener, 1) ||
-		    connect(pair[0], &address, sizeof(address)))
-			err(1, "port %d", PORT);
-		pair[1] = accept(listener, NULL, NULL);
-		close(listener);
-	} else if (socketpair(AF_UNIX, SOCK_STREAM, 0, pair)) {
-		err(1, "socketpair");
-	}
+	setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
+	pair[0] = socket(AF_INET, SOCK_STREAM, 0);
+	if (bind(listener, &address, sizeof(address)) || listen(listener, 1) ||
+	    connect(pair[0], &address, sizeof(address)))
+		err(1, "port %d", PORT);
+	pair[1] = accept(listener, NULL, NULL);
+	close(listener);
 	for (int i = 0; i < 2; i++) {
 		setsockopt(pair[i], IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
 		fcntl(pair[i], F_SETFL, O_NONBLOCK);
