@@ -30,6 +30,7 @@ FEATURES = {
     "preemption by default": "6.1+plain 6.12+plain",
     "NUMA balancing": "own rt",
     "device mapper": "debug",
+    "time for conda's OpenSSL": "own",
     "room for 10,000 tasks": "own",
     "a pcrypt that lockdep accepts": "own",
     "the programs of scripts/packages/tools": "arm64",

@@ -18,8 +18,10 @@ from test_user_details import parameters, report_of_orders, unexpected
 
 STATIC = Path(shutil.which("ssl-work-static"))
 CONDA = [f"conda-{version}" for version in "1.1.1 3.0 3.1 3.2 3.3 3.4 3.5 3.6 4.0".split()]
-MATRIX = [pytest.param(name, marks=kernels.needs("the programs of scripts/packages/tools"))
-          for name in ["1.1.1", "3.6", "4.0", *CONDA]]
+FETCHED = kernels.needs("the programs of scripts/packages/tools")
+MATRIX = [pytest.param(name, marks=FETCHED) for name in ["1.1.1", "3.6", "4.0"]] + [
+    pytest.param(name, marks=[FETCHED, kernels.needs("time for conda's OpenSSL")])
+    for name in CONDA]
 
 
 def without(pattern, *groups):
