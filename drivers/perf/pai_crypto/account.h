@@ -40,7 +40,7 @@ static __always_inline u32 pai_shash_bytes(struct ftrace_regs *fregs, enum pai_s
  * @fregs: its registers; the first argument is its request
  * @head: the request's own size
  * @room: the size of its context if the call may jump to a child, else 0
- * @rank: its hook's rank
+ * @rank: its hook's rank, or PAI_UNRANKED
  *
  * Return: true if the call is to be counted.
  */
@@ -69,7 +69,9 @@ static __always_inline bool pai_is_outer(unsigned long site, struct ftrace_regs 
 	outer = this_cpu_ptr(&pai_frames[level]);
 	if (pai_is_nested(outer, &call, kind == PAI_SITE_TRACER))
 		return false;
-	if (room || rank)
+	if (rank == PAI_UNRANKED)
+		call.rank = 0;
+	if (room || call.rank)
 		*outer = call;
 	else
 		outer->sp = 0;

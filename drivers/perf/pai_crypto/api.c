@@ -54,29 +54,34 @@ static void on_aead(const struct pai_hook *hook, unsigned long site, struct ftra
 		pai_account(alg, PAI_CLASS_MAC(class), 1, bytes, site, fregs);
 }
 
-static __always_inline void hash(const struct pai_hook *hook, unsigned long site,
-				 struct ftrace_regs *fregs, const struct crypto_tfm *tfm,
-				 u16 head, u32 size, unsigned int ops, u32 bytes)
+static __always_inline void hash(u16 rank, unsigned long site, struct ftrace_regs *fregs,
+				 const struct crypto_tfm *tfm, u16 head, u32 size,
+				 unsigned int ops, u32 bytes)
 {
 	u32 counter = pai_is_public(tfm->__crt_alg) ? pai_classify(tfm->__crt_alg) : 0;
 
-	if (counter && pai_is_outer(site, fregs, head, size, hook->rank))
+	if (counter && pai_is_outer(site, fregs, head, size, rank))
 		pai_account(tfm->__crt_alg, counter, ops, bytes, site, fregs);
 }
 
+/*
+ * A shash may finish by jumping to a lower function that finishes, with the same request.
+ * No hash jumps to an update and no ahash jumps so at all: that is the caller's next call.
+ */
 static void on_shash(const struct pai_hook *hook, unsigned long site, struct ftrace_regs *fregs)
 {
 	struct shash_desc *desc = pai_argument(fregs, 0);
+	bool finishes = pai_shash_finishes(fregs, hook->rank);
 
-	hash(hook, site, fregs, &desc->tfm->base, sizeof(*desc), crypto_shash_descsize(desc->tfm),
-	     pai_shash_finishes(fregs, hook->rank), pai_shash_bytes(fregs, hook->rank));
+	hash(finishes ? hook->rank : PAI_UNRANKED, site, fregs, &desc->tfm->base, sizeof(*desc),
+	     crypto_shash_descsize(desc->tfm), finishes, pai_shash_bytes(fregs, hook->rank));
 }
 
 static void on_shash_tfm(const struct pai_hook *hook, unsigned long site, struct ftrace_regs *fregs)
 {
 	struct crypto_shash *tfm = pai_argument(fregs, 0);
 
-	hash(hook, site, fregs, &tfm->base, 0, 0, 1, (u32)ftrace_regs_get_argument(fregs, 2));
+	hash(0, site, fregs, &tfm->base, 0, 0, 1, (u32)ftrace_regs_get_argument(fregs, 2));
 }
 
 static void on_ahash(const struct pai_hook *hook, unsigned long site, struct ftrace_regs *fregs)
@@ -84,7 +89,7 @@ static void on_ahash(const struct pai_hook *hook, unsigned long site, struct ftr
 	struct ahash_request *req = pai_argument(fregs, 0);
 	struct crypto_ahash *tfm = crypto_ahash_reqtfm(req);
 
-	hash(hook, site, fregs, &tfm->base, sizeof(*req), crypto_ahash_reqsize(tfm),
+	hash(PAI_UNRANKED, site, fregs, &tfm->base, sizeof(*req), crypto_ahash_reqsize(tfm),
 	     hook->rank != PAI_UPDATE, hook->rank == PAI_FINAL ? 0 : req->nbytes);
 }
 

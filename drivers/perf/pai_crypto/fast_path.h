@@ -49,7 +49,7 @@ static __always_inline enum pai_verdict pai_judge(unsigned int level, unsigned l
 		return PAI_UNDECIDED;
 	if (this_cpu_read(pai_frames[level].site) == site) {
 		if (this_cpu_read(pai_frames[level].request) == request) {
-			if (rank != PAI_DIGEST && rank < this_cpu_read(pai_frames[level].rank))
+			if (rank < PAI_DIGEST && rank < this_cpu_read(pai_frames[level].rank))
 				return PAI_UNDECIDED;
 		} else if (request - this_cpu_read(pai_frames[level].context) <
 			   this_cpu_read(pai_frames[level].room)) {
@@ -200,14 +200,14 @@ static __always_inline bool pai_fast_hash(unsigned int level, unsigned long site
 static __always_inline bool pai_fast_ahash(unsigned int level, unsigned long site, u64 kind,
 					   struct ftrace_regs *fregs, enum pai_step step)
 {
-	enum pai_verdict verdict = pai_judge(level, site, kind, fregs, step);
+	enum pai_verdict verdict = pai_judge(level, site, kind, fregs, PAI_UNRANKED);
 	struct ahash_request *req = pai_argument(fregs, 0);
 	struct crypto_ahash *tfm = crypto_ahash_reqtfm(req);
 
 	if (verdict != PAI_OUTER)
 		return verdict == PAI_INNER && pai_is_met(tfm->base.__crt_alg);
 	return pai_fast_hash(level, site, fregs, tfm->base.__crt_alg, sizeof(*req),
-			     crypto_ahash_reqsize(tfm), step, step != PAI_UPDATE,
+			     crypto_ahash_reqsize(tfm), 0, step != PAI_UPDATE,
 			     step == PAI_FINAL ? 0 : req->nbytes);
 }
 

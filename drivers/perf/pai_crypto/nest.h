@@ -25,6 +25,9 @@ struct pai_frame {
 	u16 rank;
 };
 
+/* The rank of a call that neither passes its own request on, nor is passed one. */
+#define PAI_UNRANKED U16_MAX
+
 /* The last outer call of the task, of a softirq and of a hardirq. Interrupts off. */
 #define PAI_NR_LEVELS 3
 DECLARE_PER_CPU(struct pai_frame, pai_frames[PAI_NR_LEVELS]);

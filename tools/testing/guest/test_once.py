@@ -72,6 +72,14 @@ def test_a_sample_of_algorithms(drivers):
                 check(meter, algorithm.format_map(drivers), kinds, counters)
 
 
+@pytest.mark.core
+@pytest.mark.parametrize("kind", ["hash-one-site", "ahash-one-site"])
+def test_the_next_call_from_the_same_place_is_no_tail_call(kind):
+    with Meter() as meter:
+        check(meter, "sha256", [kind], "SHA256", requests=7)
+        check(meter, "hmac(sha256)", [kind], "HMAC_SHA256", requests=7)
+
+
 def test_the_shape_of_a_request_does_not_matter(drivers):
     """Many pages, odd pieces, a last partial block, and nothing at all."""
     gcm = "gcm_base(ctr({aes}),{ghash})".format_map(drivers)

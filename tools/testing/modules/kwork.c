@@ -11,6 +11,7 @@
  *   hash, hash-tfm		shash: digest, tfm_digest
  *   hash-update, hash-finup	shash: two updates and final; update and finup
  *   ahash, ahash-update, ahash-finup	the same through ahash
+ *   hash-one-site, ahash-one-site	several of those ways in turn, all with one return address
  *   encrypt, decrypt		skcipher
  *   lencrypt, ldecrypt		lskcipher, on kernels that have it
  *   seal, open			AEAD; SIZE is that of the plaintext

@@ -42,6 +42,7 @@ struct kwork_order {
 struct kwork_job {
 	const struct kwork_order *order;
 	unsigned int size;
+	unsigned int turn;	/* for a kind that takes several ways in turn */
 	u32 flags;		/* of the request: 0 in an interrupt */
 	void *tfm;
 	struct crypto_tfm *base;

@@ -55,6 +55,28 @@ static int kwork_hash_finup(struct kwork_job *job)
 	       crypto_shash_finup(job->req, job->data + first, job->size - first, job->result);
 }
 
+/* Where the compiler makes tail calls, these all return to this function's caller. */
+static noinline int shash_step(struct kwork_job *job, unsigned int step)
+{
+	if (step == 0)
+		return crypto_shash_update(job->req, job->data, job->size);
+	if (step == 1)
+		return crypto_shash_finup(job->req, job->data, 0, job->result);
+	return crypto_shash_digest(job->req, job->data, job->size, job->result);
+}
+
+static int kwork_hash_one_site(struct kwork_job *job)
+{
+	int err = crypto_shash_init(job->req);
+
+	/* An update and a finup twice, and then a digest. */
+	do {
+		err = err ?: shash_step(job, job->turn == 4 ? 2 : job->turn % 2);
+		job->turn = (job->turn + 1) % 5;
+	} while (READ_ONCE(job->turn) % 2);
+	return err;
+}
+
 static int ahash_key(void *tfm, const u8 *key, unsigned int size)
 {
 	return crypto_ahash_setkey(tfm, key, size);
@@ -110,6 +132,28 @@ static int kwork_ahash_finup(struct kwork_job *job)
 	       ahash_call(job, crypto_ahash_finup, job->size - first);
 }
 
+static noinline int ahash_step(struct kwork_job *job, int (*call)(struct ahash_request *req),
+			       unsigned int size)
+{
+	OPTIMIZER_HIDE_VAR(call);
+	return ahash_call(job, call, size);
+}
+
+static int kwork_ahash_one_site(struct kwork_job *job)
+{
+	switch (job->turn++ % 3) {
+	case 0:
+		return ahash_step(job, crypto_ahash_digest, job->size);
+	case 1:
+		return ahash_step(job, crypto_ahash_init, 0) ?:
+		       ahash_step(job, crypto_ahash_finup, job->size);
+	default:
+		return ahash_step(job, crypto_ahash_init, 0) ?:
+		       ahash_step(job, crypto_ahash_update, job->size) ?:
+		       ahash_step(job, crypto_ahash_final, 0);
+	}
+}
+
 #define ANYWHERE (KWORK_SOFTIRQ | KWORK_HARDIRQ)
 
 const struct kwork_kind kwork_hash_kinds[] = {
@@ -117,8 +161,10 @@ const struct kwork_kind kwork_hash_kinds[] = {
 	{ "hash-tfm", shash_setup, kwork_hash_tfm, ANYWHERE },
 	{ "hash-update", shash_setup, kwork_hash_update, ANYWHERE },
 	{ "hash-finup", shash_setup, kwork_hash_finup, ANYWHERE },
+	{ "hash-one-site", shash_setup, kwork_hash_one_site, ANYWHERE },
 	{ "ahash", ahash_setup, kwork_ahash, ANYWHERE },
 	{ "ahash-update", ahash_setup, kwork_ahash_update, ANYWHERE },
 	{ "ahash-finup", ahash_setup, kwork_ahash_finup, ANYWHERE },
+	{ "ahash-one-site", ahash_setup, kwork_ahash_one_site, ANYWHERE },
 	{}
 };
