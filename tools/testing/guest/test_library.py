@@ -91,6 +91,7 @@ def test_private_copies_are_hooked_or_named_while_they_are_loaded():
 
 def test_a_source_that_lacks_one_function_is_not_covered():
     """Of rsa_enc and rsa_dec, this module asks for only one that exists."""
+    pai.run("modprobe -qa rsa_generic dh_generic", check=False)
     with pai.tampered(b"rsa_dec", b"rsa_xyz"):
         assert sources()["rsa"] == "failed"
         assert outcome(Event, "MD5") == "EIO"
