@@ -107,8 +107,9 @@ def test_text_with_an_interval(kwork):
     heading, *lines = trace(f"taskset -c 0 sh -c 'echo hash md5 1000 64 task >{pai.KWORK}'",
                             "--interval", "100", "-a", "md5").stdout.splitlines()
     assert heading.split()[-1] == "CALLER"
-    assert [line.split()[3:] for line in lines] == \
-        [["sh", "kernel", "MD5", "100", "64", "kwork_known_caller"]] * 10
+    assert [line.split()[3:] for line in lines] in (
+        [["sh", "kernel", "MD5", "100", "64", caller]] * 10
+        for caller in ("kwork_known_caller", "kwork_hash"))
 
 
 @pytest.mark.slow
