@@ -21,6 +21,7 @@ FEATURES = {
     "memory for BPF in a hard interrupt": "7.3+rt+arm64",
     "a stock kernel's algorithms": "own",
     "tunnels": "debug",
+    "WireGuard's encrypt_packet()": "cfi",
     "IPv6": "cfi",
     "user namespaces": "debug",
     "seccomp": "debug",

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Sent traffic's crypto is its sender's. Received traffic has its interface, and no more."""
 import contextlib
+import json
 import os
 import socket
 
@@ -52,6 +53,7 @@ def set_up(kind):
     if kind == "esp":
         tunnels.set_up_esp()
         return "10.0.0.2", "wire", "AES_GCM"
+    kernels.need("WireGuard's encrypt_packet()")
     tunnels.set_up_wireguard()
     with datagrams("10.0.1") as exchange:
         exchange(1, 100)
@@ -107,6 +109,16 @@ def test_work_without_a_cause_stays_with_its_worker():
                                             caused=1, bytes=1)) for cpu in range(os.cpu_count())]
         exchange(5, 996)
         assert sum(event.read() for event in opened) == 10 * 1024
+
+
+def test_a_subsystem_that_lacks_a_function_is_a_gap():
+    """As where clang has inlined it."""
+    tunnels.set_up_wireguard()
+    with pai.tampered(b"encrypt_packet", b"encrypt_packeX"):
+        report = json.loads(pai.run("paicrypt inventory -k --json -- true").stdout)
+        assert "wireguard failed" in (pai.PMU / "causes").read_text()
+    assert [(gap["kind"], gap["subject"]) for gap in report["not_covered"]
+            if not gap["expected"]] == [("cause", "wireguard")]
 
 
 def test_tcp_sends_from_softirqs_too(cgroup):
