@@ -25,6 +25,7 @@ FEATURES = {
     "IPv6": "cfi",
     "user namespaces": "debug",
     "seccomp": "debug",
+    "I/O throttling": "own",
     "btrfs": "own",
     "ciphers for the afalg engine": "own",
     "fault injection": "6.1 6.12 7.2 7.3",

@@ -68,6 +68,7 @@ def test_a_cgroup_below_the_io_controller_is_told_apart(tmp_path, cgroup):
     assert rows.work("cgroup") == TENANTS
 
 
+@kernels.needs("I/O throttling")
 def test_io_that_was_throttled_keeps_its_cgroup(tmp_path, tenants):
     """A worker submits it later."""
     with controllers("io"), volume(tmp_path, "vault") as device, ledger() as rows:

@@ -55,6 +55,8 @@ IMPOSSIBLE = r"^ctr\(cipher_null|^pcrypt\(authenc" + r"|^echainiv" * (kernels.VE
 
 def instantiate(name, kind, driver=None):
     """What went wrong, or None."""
+    if name.startswith("pcrypt") and not kernels.has("a pcrypt that lockdep accepts"):
+        return "not tried"
     try:
         pai.kwork(name, kind, 0)
     except OSError as error:
