@@ -20,6 +20,9 @@ def link():
     kernels.need("tunnels")
     with tunnels.link():
         yield
+    # Or it would be a gap in every later report.
+    if not kernels.has("WireGuard's encrypt_packet()"):
+        pai.run("modprobe -r wireguard")
 
 
 def netns(end):
