@@ -147,6 +147,7 @@ def test_what_makes_no_sense_is_refused():
     assert "followed" not in (pai.PMU / "causes").read_text()
 
 
+@kernels.needs("a stock kernel's algorithms")
 def test_a_commands_inventory_has_its_volume_and_not_its_neighbours(tmp_path, tenants):
     pai.run("modprobe -q aesni_intel || modprobe aes_ce_blk")
     with volume(tmp_path, "old", "des3_ede-cbc-plain64", 24) as old, \
