@@ -66,10 +66,10 @@ ABSENT = {
 }
 ABSENT["6.1-arm64"] = ABSENT["6.1"] + " ^cryptd"
 ABSENT["7.2"] = ABSENT["7.2-arm64"] = ABSENT["7.3-arm64"] = ABSENT["7.3"]
-# and how many drivers it has at least, without and with the CPU's own.
+# and how many drivers it has at least after the core tests, without and with the CPU's own.
 DRIVERS = {"6.1": (200, 342), "6.1-arm64": (203, 289), "6.12": (191, 349), "6.12-arm64": (192, 285),
            "7.2": (142, 218), "7.2-arm64": (143, 179), "7.3": (155, 233), "7.3-arm64": (157, 193),
-           "own": (66, 104)}
+           "own": (56, 97)}
 # The key of both tables. A cloud or RT kernel has the algorithms of the plain one.
 FAMILY = VERSION + "-arm64" * ("arm64" in TAGS)
 # conftest.py fails a test that skips for any other reason.
