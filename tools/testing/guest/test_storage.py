@@ -35,6 +35,8 @@ def test_dm_crypt(tmp_path):
                 ("aes-xts-plain64", 64, 512, "AES_XTS"), ("aes-xts-plain64", 64, 4096, "AES_XTS"),
                 ("aes-cbc-essiv:sha256", 32, 512, "AES_CBC"),
                 ("xchacha12,aes-adiantum-plain64", 32, 4096, "ADIANTUM")):
+            if counter == "ADIANTUM" and not kernels.has("a stock kernel's algorithms"):
+                continue
             table = f"0 1024 crypt {cipher} {KEY[:key_size].hex()} 0 {below} 0 " \
                     f"1 sector_size:{sector_size}"
             with mapped(f"dmsetup create tested --table '{table}'") as device:
