@@ -38,6 +38,7 @@ FEATURES = {
     "the programs of scripts/packages/tools": "arm64",
     "multi-block TLS records": "arm64",
     "reports of patched code": "arm64",
+    "stack walks by the frames' sizes": "arm64",
     "a switch for ftrace": "7.3",
     "a choice of preemption": "arm64 own rt",
     "af_alg_restrict": "6.1 6.12 7.2 own",

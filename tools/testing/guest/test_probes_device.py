@@ -29,6 +29,7 @@ COUNTER, OPS, BYTES, FREE, SPARE, NULL, POINTER = range(7)
 FIRST_ARGUMENT, SECOND_ARGUMENT = {"x86_64": (5, 4), "aarch64": (0, 1)}[platform.machine()]
 NUMBER = 0x80 + SECOND_ARGUMENT
 NOTE_SIZE, MAX_OPS, MAX_BYTES, NO_PROCESS, UNMAPPED = 4520, 8, 2**40, 2**22 + 1, 8
+PROBE_OP, PROBE_BUILDS_ON, FRAME_HIDES, WORDS_OF_PROGRAM = 1, 0x2000, 1, 0xffff
 TABLE = [3, 0, 1, 700]
 SEED = int(os.environ.get("PAI_SEED", 1))
 
@@ -115,11 +116,12 @@ class Copy:
         finally:
             _ctypes.dlclose(library._handle)
 
-    def library(self, rule=((SET, BYTES, 0, 0, 7),), offset=None, code=None, **changes):
+    def library(self, rule=((SET, BYTES, 0, 0, 7),), offset=None, code=None,
+                probe_flags=PROBE_OP, **changes):
         """Its one probe starts as an operation of MD5, and may count nothing else."""
         md5 = events.counter("MD5")
         offset = offset or self.offset
-        probe = struct.pack("2I2H3I8s", offset, 1, md5, 0, len(rule), 0, 0,
+        probe = struct.pack("2I2H3I8s", offset, probe_flags, md5, 0, len(rule), 0, 0,
                             code or os.pread(self.fd, 8, offset))
         arrays = dict(probes=buffer(probe + (1 << md5).to_bytes(128, "little")),
                       steps=buffer(b"".join(struct.pack("4Bi", *step) for step in rule)),
@@ -369,6 +371,49 @@ def test_random_rules_count_what_a_model_does(feed, new_copy):
             assert copy.count(feed, [(pointer, n) for n in numbers]) == expected, (SEED, rule)
             seen = tuple(map(max, seen, expected))
     assert all(seen)
+
+
+def test_a_constant_is_read_from_the_page_cache_whatever_its_pointers_tag(feed, new_copy, tmp_path):
+    (tmp_path / "constant").write_bytes(b"\7")
+    copy, tag = new_copy(), 0x5a << 56 if "arm64" in kernels.TAGS else 0
+    rule = [(REGISTER, POINTER, 0, 0, FIRST_ARGUMENT), (LOAD8, BYTES, POINTER, 0, 0)]
+    assert ioctl(feed, ADD, copy.library(rule)) == 0
+    with open(tmp_path / "constant") as file, \
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY) as untouched:
+        pointer = ctypes.addressof(ctypes.c_char.from_buffer(untouched))
+        assert copy.count(feed, [(pointer | tag, 0)] * 3) == THREE_CALLS
+
+
+def under_a_gap(work):
+    """Its result, from a thread with an unreadable megabyte above its stack."""
+    results, size, thread, attributes = [], 2**20, ctypes.c_ulong(), buffer(bytes(128))
+    start = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: results.append(work()))
+    with mmap.mmap(-1, 2 * size, mmap.MAP_PRIVATE) as memory:
+        stack = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+        assert events.libc.mprotect(ctypes.c_void_p(stack + size), size, 0) == 0
+        assert events.libc.pthread_attr_init(attributes) == 0
+        assert events.libc.pthread_attr_setstack(attributes, ctypes.c_void_p(stack), size) == 0
+        assert events.libc.pthread_create(ctypes.byref(thread), attributes, start, None) == 0
+        assert events.libc.pthread_join(thread, None) == 0
+    return results[0]
+
+
+@kernels.needs("stack walks by the frames' sizes")
+@pytest.mark.parametrize("words, flags, expected", [
+    (0, FRAME_HIDES, NOTHING), (0, 0, THREE_CALLS), (WORDS_OF_PROGRAM, 0, THREE_CALLS),
+    (WORDS_OF_PROGRAM - 1, 0, (0, 0, 3)),
+], ids=["hides", "of unknown size", "a program's", "unreadable"])
+def test_the_callers_frame_decides_in_a_layered_process(feed, new_copy, words, flags, expected):
+    """The calling library is libffi, with one frame for all its code."""
+    upper, lower, frames = new_copy(), new_copy(), buffer(struct.pack("IH2B", 0, words, 0, flags))
+    with open(SYSTEM / "libffi.so.8") as caller:
+        assert ioctl(feed, ADD, upper.library(
+            fd=caller.fileno(), code_size=os.fstat(caller.fileno()).st_size, nr_probes=0,
+            frames=ctypes.addressof(frames))) == 0
+    assert ioctl(feed, ADD, upper.library(probe_flags=PROBE_OP | PROBE_BUILDS_ON)) == 0
+    assert ioctl(feed, ADD, lower.library()) == 0
+    assert upper.count(feed) == THREE_CALLS
+    assert under_a_gap(lambda: lower.count(feed)) == expected
 
 
 @pytest.fixture

@@ -108,20 +108,22 @@ static __always_inline void note_frame(struct pai_origin *origin, struct pai_cry
 }
 
 /* The calling library may hide the call or tag it. It stays the caller. */
-static noinline bool caller_hides(struct pai_origin *origin, struct pai_trail trail)
+static noinline enum place place_by_caller(struct pai_origin *origin, struct pai_trail trail)
 {
 	if (pai_trail_is_inside(&trail) || !pai_trail_cross(&trail))
-		return false;
+		return OUTER;
 	for (int depth = 0; depth < PAI_MAX_DEPTH && pai_trail_is_inside(&trail); depth++) {
 		struct pai_crypto_frame frame = pai_trail_frame(&trail);
 
 		if (frame.flags & PAI_CRYPTO_FRAME_HIDES)
-			return true;
+			return INNER;
 		note_frame(origin, frame);
-		if (!pai_frame_is_known(frame) || !pai_trail_step(&trail, frame))
+		if (frame.words == PAI_CRYPTO_WORDS_OF_PROGRAM || !pai_frame_is_known(frame))
 			break;
+		if (!pai_trail_step(&trail, frame))
+			return UNKNOWN;
 	}
-	return false;
+	return OUTER;
 }
 
 static __always_inline enum place locate(struct hit *hit)
@@ -172,9 +174,9 @@ static __always_inline enum place locate(struct hit *hit)
 			return UNKNOWN;
 	}
 	hit->origin.caller = trail.pc;
-	if (hit->rare && hit->layered && !hidden)
-		hidden = caller_hides(&hit->origin, trail);
-	return hidden ? INNER : OUTER;
+	if (hidden)
+		return INNER;
+	return hit->rare && hit->layered ? place_by_caller(&hit->origin, trail) : OUTER;
 }
 
 /* Other libraries are found by their mappings, and last only under RCU. */

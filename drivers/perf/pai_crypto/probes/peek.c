@@ -73,6 +73,7 @@ bool pai_peek(unsigned long address, size_t size, u64 *value)
 
 	if (!current->mm || mmap_read_lock_killable(current->mm))
 		return false;
+	address = untagged_addr(address);
 	read = peek_in_page((char *)&number, address, first) &&
 	       (first == size ||
 		peek_in_page((char *)&number + first, address + first, size - first));
