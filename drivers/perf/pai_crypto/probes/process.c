@@ -142,15 +142,27 @@ static void judge(struct pai_process *process, struct task_struct *task, u32 gen
 	spin_unlock(&process->lock);
 }
 
-/* It may as well be exiting; then nothing comes of this. */
-static struct pai_process *note_unborn(struct mm_struct *mm)
+/* It may as well be exiting; then nothing comes of this. @process is NULL, or its parent's copy. */
+static struct pai_process *note_unborn(struct pai_process *process, struct mm_struct *mm)
 {
-	struct pai_process *process = make(mm);
+	if (!process) {
+		process = make(mm);
+		if (!process)
+			return NULL;
+		process = insert(process);
+	}
+	if (!READ_ONCE(process->scope))
+		WRITE_ONCE(process->unborn, true);
+	return process;
+}
 
-	if (!process)
-		return NULL;
-	process->unborn = true;
-	return insert(process);
+/* If a pass left it out, the feeds of @scope may miss calls until the next sweep. */
+static void tell_unborn(struct pai_process *process, u32 scope)
+{
+	if (xchg(&process->unborn, false) && scope) {
+		pai_feeds_lose(scope);
+		WRITE_ONCE(process->dirty, true);
+	}
 }
 
 /**
@@ -168,7 +180,7 @@ struct pai_process *pai_process_review(struct mm_struct *mm)
 	struct task_struct *task = pai_get_owner(mm);
 
 	if (!task)
-		return process ?: note_unborn(mm);
+		return note_unborn(process, mm);
 	rcu_read_lock();
 	scope = pid_alive(task) ? scope_of(process, task) : 0;
 	rcu_read_unlock();
@@ -327,15 +339,9 @@ void pai_process_copy(struct mm_struct *parent, struct mm_struct *child)
 void pai_process_born(struct task_struct *child)
 {
 	struct pai_process *process = pai_process_find(child->mm);
-	u32 scope;
 
-	if (!process || !xchg(&process->unborn, false))
-		return;
-	scope = pai_feeds_of(child);
-	if (scope) {
-		pai_feeds_lose(scope);
-		WRITE_ONCE(process->dirty, true);
-	}
+	if (process && READ_ONCE(process->unborn))
+		tell_unborn(process, pai_feeds_of(child));
 }
 
 /* What nothing tells us of: a debugger that comes or goes, and memory that runs short. */
@@ -343,9 +349,12 @@ void pai_process_check(struct pai_process *process)
 {
 	struct task_struct *task = pai_get_owner(process->mm);
 	u32 refusal = READ_ONCE(process->refusal), generation, scope;
+	bool born;
 
 	if (!task)
 		return;
+	/* As in scope_of(). */
+	born = smp_load_acquire(&task->__state) != TASK_NEW;
 	/* Pairs with flip_bits(). */
 	generation = smp_load_acquire(&pai_feeds.generation);
 	rcu_read_lock();
@@ -353,6 +362,9 @@ void pai_process_check(struct pai_process *process)
 	rcu_read_unlock();
 	if (scope != READ_ONCE(process->scope) || generation != READ_ONCE(process->generation))
 		judge(process, task, generation, scope);
+	/* A slow pass may have marked it after its fork had looked. */
+	if (born)
+		tell_unborn(process, scope);
 
 	if (READ_ONCE(process->feeds) && refusal != PAI_CRYPTO_GAP_DATA) {
 		if (READ_ONCE(task->ptrace))
