@@ -29,18 +29,18 @@ def check_volume(meter, device, counter, sector_size):
 
 
 @pytest.mark.core
-def test_dm_crypt(tmp_path):
+@pytest.mark.parametrize("cipher, key_size, sector_size, counter", [
+    ("aes-xts-plain64", 64, 512, "AES_XTS"),
+    ("aes-xts-plain64", 64, 4096, "AES_XTS"),
+    ("aes-cbc-essiv:sha256", 32, 512, "AES_CBC"),
+    pytest.param("xchacha12,aes-adiantum-plain64", 32, 4096, "ADIANTUM",
+                 marks=kernels.needs("a stock kernel's algorithms"))])
+def test_dm_crypt(tmp_path, cipher, key_size, sector_size, counter):
     with disk(tmp_path / "disk", 128) as below, Meter() as meter:
-        for cipher, key_size, sector_size, counter in (
-                ("aes-xts-plain64", 64, 512, "AES_XTS"), ("aes-xts-plain64", 64, 4096, "AES_XTS"),
-                ("aes-cbc-essiv:sha256", 32, 512, "AES_CBC"),
-                ("xchacha12,aes-adiantum-plain64", 32, 4096, "ADIANTUM")):
-            if counter == "ADIANTUM" and not kernels.has("a stock kernel's algorithms"):
-                continue
-            table = f"0 1024 crypt {cipher} {KEY[:key_size].hex()} 0 {below} 0 " \
-                    f"1 sector_size:{sector_size}"
-            with mapped(f"dmsetup create tested --table '{table}'") as device:
-                check_volume(meter, device, counter, sector_size)
+        table = f"0 1024 crypt {cipher} {KEY[:key_size].hex()} 0 {below} 0 " \
+                f"1 sector_size:{sector_size}"
+        with mapped(f"dmsetup create tested --table '{table}'") as device:
+            check_volume(meter, device, counter, sector_size)
 
 
 def test_dm_verity(tmp_path):
