@@ -30,5 +30,5 @@ void *trial_function(const char *name)
 
 	if (!function && !trial_missing)
 		trial_missing = name;
-	return function ?: nothing;
+	return function ?: (void *)nothing;
 }

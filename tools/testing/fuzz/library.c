@@ -10,7 +10,7 @@
  * Sources: tools/paicrypt/sys/sandbox.c tools/paicrypt/libs/flow.c tools/paicrypt/libs/effects-*.c
  * Sources: tools/paicrypt/libs/exports.c tools/paicrypt/libs/modulus.c
  * Sources: tools/paicrypt/libs/settings.c tools/paicrypt/libs/narrow.c tools/paicrypt/sys/pclntab.c
- * Sources: tools/paicrypt/model/counters.c
+ * Sources: tools/paicrypt/libs/trial.c tools/paicrypt/model/counters.c
  * Flags: -Ibuild/amd64/paicrypt
  * Libs: -ldw -lelf -lseccomp
  */
