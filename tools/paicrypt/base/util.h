@@ -42,7 +42,7 @@ void append(char **text, const char *separator, const char *more);
 /* Strips white space from both ends, in place. */
 char *trim(char *text);
 
-/* A small file's trimmed contents, to be freed; or NULL with errno set. */
+/* A file's trimmed contents, to be freed; or NULL with errno set. */
 char *read_text(const char *path);
 
 /* The argument of @option, or death with a message. Durations: 1.5, 100ms, 2s, 5m, 1h, 1d. */

@@ -33,6 +33,7 @@ def totals(report):
 
 @pytest.mark.core
 def test_each_request_is_timed_once(kwork):
+    """On 7.3, pai_kwork also has a local copy of the inline crypto_ahash_final()."""
     work = ["encrypt xts(aes) {} 512 task", "decrypt cbc(aes) {} 64 migrating",
             "seal authenc(hmac(sha1),cbc(aes)) {} 32 sleeping",
             "ahash hmac(sha512) {} 900 scattered",

@@ -2,6 +2,7 @@
 /* Run latency.bpf.c on those of its functions that this kernel has, and read its rows. */
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,6 +43,33 @@ static bool is_entry(const struct bpf_program *program)
 	return bpf_program__expected_attach_type(program) == BPF_TRACE_FENTRY;
 }
 
+/*
+ * Where a function of the API is inline, a module that takes its address has a local copy.
+ * BTF lists that, but the kernel refuses to trace it; what it calls is timed. Ask only after
+ * a refusal, since a module's GPL exports look local too.
+ */
+static bool is_local_copy(const char *function)
+{
+	char *symbols = read_text("/proc/kallsyms"), *line = xasprintf(" t %s\t[", function);
+	bool found = symbols && strstr(function, "crypto_") == function && strstr(symbols, line);
+
+	free(line);
+	free(symbols);
+	return found;
+}
+
+static void link_up(const struct bpf_program *program, struct bpf_link **link)
+{
+	int error;
+
+	*link = bpf_program__attach(program);
+	error = errno;
+	if (*link || (error == EINVAL && target(program) && is_local_copy(target(program))))
+		return;
+	errno = error;
+	die_bpf("attach to the crypto API");
+}
+
 void timings_attach(void)
 {
 	struct bpf_program *program;
@@ -54,8 +82,12 @@ void timings_attach(void)
 			bpf_program__set_autoload(program, true);
 	if (latency_bpf__load(skeleton))
 		die_bpf("load the BPF programs");
-	if (latency_bpf__attach(skeleton))
-		die_bpf("attach to the crypto API");
+	for (int i = 0; i < skeleton->skeleton->prog_cnt; i++) {
+		const struct bpf_prog_skeleton *slot = &skeleton->skeleton->progs[i];
+
+		if (bpf_program__autoload(*slot->prog))
+			link_up(*slot->prog, slot->link);
+	}
 }
 
 void timings_start(void)
