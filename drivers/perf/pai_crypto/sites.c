@@ -25,8 +25,9 @@ static const struct part {
 	const char *modules;
 	const char *functions;
 } layer[] = {
-	/* The API itself */
-	{ NULL, "crypto_[sa]hash_* shash_ahash_* shash_async_* shash_default_* shash_*_unaligned" },
+	/* The API itself. A module's own copy of an inline function is that module's. */
+	{ "crypto_hash", "crypto_[sa]hash_*" },
+	{ NULL, "shash_ahash_* shash_async_* shash_default_* shash_*_unaligned" },
 	{ NULL, "ahash_def_finup* ahash_do_req_chain aead_init_geniv crypto_lskcipher_*" },
 	/* Templates */
 	{ "adiantum", "adiantum_*" },

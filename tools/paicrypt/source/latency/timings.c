@@ -15,6 +15,9 @@
 
 #define KEYS "algorithm timed_mac kernel_name driver call timed / size"
 
+/* The kernel's own, which arm64 gives for a function that cannot be traced. */
+#define ENOTSUPP 524
+
 static const char *const call_names[] = {
 	[LATENCY_ENCRYPT] = "encrypt",
 	[LATENCY_DECRYPT] = "decrypt",
@@ -64,7 +67,8 @@ static void link_up(const struct bpf_program *program, struct bpf_link **link)
 
 	*link = bpf_program__attach(program);
 	error = errno;
-	if (*link || (error == EINVAL && target(program) && is_local_copy(target(program))))
+	if (*link || ((error == EINVAL || error == ENOTSUPP) && target(program) &&
+		      is_local_copy(target(program))))
 		return;
 	errno = error;
 	die_bpf("attach to the crypto API");
