@@ -12,7 +12,9 @@ from feeding import Feed
 BALANCING = Path("/proc/sys/kernel/numa_balancing")
 # On one node, only a process with two threads gets hints. Prints how many it ran into.
 IDLE_CONTEXTS = """
-import hashlib, mmap, threading, time
+import ctypes, hashlib, mmap, threading, time
+
+ctypes.CDLL(None).prctl(41, 1, 0, 0, 0)     # PR_SET_THP_DISABLE: a huge page takes only one hint
 
 def vmstat(name):
     return int(dict(line.split() for line in open("/proc/vmstat"))[name])
