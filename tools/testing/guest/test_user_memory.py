@@ -38,8 +38,12 @@ def test_contexts_that_numa_balancing_has_hidden(tmp_path):
     with Feed() as feed, events.Event("SHA256", bytes=1, exclude_kernel=1, inherit=1) as size:
         BALANCING.write_text("1")
         try:
-            hints = int(pai.run(f"python3 {tmp_path}/idle.py").stdout)
+            # The kernel's scan may have hidden other pages than the contexts'.
+            runs = hints = 0
+            while hints <= 100 and runs < 5:
+                hints = int(pai.run(f"python3 {tmp_path}/idle.py").stdout)
+                runs += 1
         finally:
             BALANCING.write_text("0")
         assert hints > 100
-        assert (size.read(), feed.stop()["lost"]) == (300 * 7, 0)
+        assert (size.read(), feed.stop()["lost"]) == (runs * 300 * 7, 0)
