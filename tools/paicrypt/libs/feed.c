@@ -135,7 +135,8 @@ static void note_late(struct feed *feed, const struct pai_crypto_note *note, con
 	pthread_mutex_lock(&feed->lock);
 	if (feed->ready && times) {
 		feed->lost += times;
-		add_uncovered(feed, note, library, gap_reasons[PAI_CRYPTO_GAP_LATE]);
+		if (!options.lists_no_late)
+			add_uncovered(feed, note, library, gap_reasons[PAI_CRYPTO_GAP_LATE]);
 	}
 	pthread_mutex_unlock(&feed->lock);
 }

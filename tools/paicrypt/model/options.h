@@ -37,6 +37,7 @@ struct options {
 	bool user_optional;	/* but go on without it if it cannot be */
 	bool exact;		/* the subcommand has no place for estimates */
 	bool details;		/* it wants details, handshakes and derivations too */
+	bool lists_no_late;	/* it wants late starts as a number, and not by name */
 	char **libs, **excludes;
 	size_t nr_libs, nr_excludes;
 	unsigned int budget;	/* --max-overhead in millionths, or 0 */

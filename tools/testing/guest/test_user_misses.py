@@ -207,6 +207,17 @@ def test_a_late_start_makes_an_inventory_incomplete(tmp_path):
     assert not report["complete"]
 
 
+def test_the_exporter_does_not_keep_a_late_library_as_uncovered(tmp_path):
+    path = tmp_path / "metrics"
+    with fleet.watching(f"export -o {path} --exclude ssl-detour"):
+        before, = metric(path, "uncovered_libraries")
+        with Worker(command=f"env LD_LIBRARY_PATH={own_copy(tmp_path)} ssl-work") as worker:
+            until(lambda: worker.count(ORDER) == FIVE, "its probes")
+        pai.run("ssl-detour plain")
+    assert metric(path, "lost_total", stage="libcrypto") >= [1]
+    assert metric(path, "uncovered_libraries") == [before + 1]
+
+
 def test_a_library_that_was_named_ahead_is_not_late(tmp_path):
     with Feed(f"--lib {own_copy(tmp_path) / LIBCRYPTO}") as feed, counted("MD5") as counts:
         pai.run("ssl-detour plain", env=environment(tmp_path))

@@ -18,7 +18,7 @@ import services
 ROUND_SECONDS, CONTAINERS = 30, 2
 METRICS = Path("/var/tmp/metrics")
 # What may be gained from the second quarter to the last: in the first, removed cgroups pile up.
-FLAT = {"exporter KiB": 512, "descriptors": 4, "kernel KiB": 4096}
+FLAT = {"exporter KiB": 128, "descriptors": 4, "kernel KiB": 4096}
 failures = []
 
 
