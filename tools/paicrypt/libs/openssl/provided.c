@@ -13,7 +13,8 @@
 #define DIGEST_UPDATE		FN(3)
 #define DIGEST_FINAL		FN(4)
 #define DIGEST_SQUEEZE		FN(14)
-#define CIPHER_ANY_WORK		(FN(2) | FN(3) | FN(4) | FN(5) | FN(6))
+#define CIPHER_INIT		(FN(2) | FN(3))
+#define CIPHER_ANY_WORK		(CIPHER_INIT | FN(4) | FN(5) | FN(6))
 #define MAC_SET_KEY		(FN(4) | FN(9))
 #define MAC_UPDATE		FN(5)
 #define MAC_FINAL		FN(6)
@@ -99,6 +100,9 @@ static const struct provided {
 
 	/* Counted in EVP, and made of further calls to EVP. */
 	{ "AES-128-*SIV", ANY, CIPHER_ANY_WORK, SETUP },
+	/* These may call AES_encrypt(), and EVP may jump to them and leave no frame of its own. */
+	{ "AES-128-GCM", ANY, CIPHER_INIT, SETUP },
+	{ "AES-128-OCB", ANY, CIPHER_INIT, SETUP },
 
 	{ "*-DRBG", ANY, RAND_SEED, SETUP },
 	{ "*-DRBG", ANY, RAND_GENERATE, WHOLE(PAI_DRBG, .length = 3), true },
