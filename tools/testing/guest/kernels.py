@@ -36,6 +36,7 @@ FEATURES = {
     "room for 10,000 tasks": "own",
     "a pcrypt that lockdep accepts": "own",
     "the programs of scripts/packages/tools": "arm64",
+    "conda's GnuTLS": "arm64",
     "multi-block TLS records": "arm64",
     "reports of patched code": "arm64",
     "stack walks by the frames' sizes": "arm64",

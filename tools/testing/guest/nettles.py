@@ -4,19 +4,20 @@ import os
 
 import pytest
 
+import kernels
 import libraries
 import pai
 
 BUILDS = pytest.mark.parametrize("build", [
-    "system", *(pytest.param(name, marks=pytest.mark.slow) for name in ("debian-12", "conda"))])
+    "system", pytest.param("debian-12", marks=pytest.mark.slow),
+    pytest.param("conda", marks=[pytest.mark.slow, kernels.needs("conda's GnuTLS")])])
 
 
 def environment(build):
     if build == "system":
         return dict(os.environ)
     directory = libraries.SAMPLES / f"gnutls-{build}"
-    if not directory.is_dir():
-        pytest.skip("the matrix of libraries was not fetched: set PAI_ALL_SAMPLES")
+    assert directory.is_dir(), "the matrix of libraries was not fetched: set PAI_ALL_SAMPLES"
     return {**os.environ, "LD_LIBRARY_PATH": str(directory)}
 
 

@@ -81,6 +81,7 @@ def test_trace_ends_with_its_reader(command):
     assert pai.run("pgrep -x 'endless|sleep'", check=False).stdout == ""
 
 
+@kernels.needs("the programs of scripts/packages/tools")
 def test_letter_case_does_not_follow_the_locale(tmp_path):
     packed = Path(__file__).parent / "recordings/1.0-all.data.xz"
     (tmp_path / "data").write_bytes(lzma.decompress(packed.read_bytes()))

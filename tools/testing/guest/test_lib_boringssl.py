@@ -24,9 +24,10 @@ def handshakes(report):
                                        "handshakes", "resumed")) for row in report["protocols"]}
 
 
-def check_all(program):
+def check_all(program, unseen=None):
     report = libraries.inventory(f"{program} all")
-    assert libraries.counts(report) == declared(f"{program} all")
+    assert libraries.counts(report) == {
+        name: amounts for name, amounts in declared(f"{program} all").items() if name != unseen}
     assert seen(report, "AES_GCM_DEC", "key_bits") == {128, 192, 256}
     for algorithm in "RSA_KEYGEN", "RSA_SIGN", "RSA_VERIFY", "RSA_ENC", "RSA_DEC":
         assert seen(report, algorithm, "key_bits") == {1024}
@@ -89,11 +90,12 @@ def test_builds_that_do_not_check_out_are_named(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.xfail("arm64" in kernels.TAGS, strict=True,
-                   reason="the loader's hole before LLD's code maps BLAKE2b's page as data")
 def test_debian_12_is_counted_but_for_its_handshakes():
-    report = check_all(sample("boringssl-13/work"))
-    assert list(gaps(report)) == ["BoringSSL's libssl"]
+    """On arm64, the loader's hole before LLD's code maps BLAKE2b's page a second time."""
+    hole = "arm64" in kernels.TAGS
+    found = gaps(check_all(sample("boringssl-13/work"), "BLAKE2B" if hole else None))
+    assert set(found) == {"BoringSSL's libssl", *["BoringSSL"] * hole}
+    assert not hole or "as data" in found["BoringSSL"]
 
 
 @pytest.mark.slow
