@@ -99,6 +99,7 @@ def test_a_broken_hook_is_wrong(drivers):
 @pytest.mark.slow
 def test_copies_that_cannot_be_tried():
     folder = Path("/usr/local/lib")
+    folder.mkdir(parents=True, exist_ok=True)
     argon2 = (SYSTEM / "libargon2.so.1").read_bytes()
     (folder / "libargon2.so.1").write_bytes(argon2.replace(b"argon2_ctx\0", b"argon2_xxx\0"))
     shutil.copy(SYSTEM / "libz.so.1", folder / "libmd.so.0")
@@ -126,6 +127,19 @@ def test_it_sets_off_no_alert(drivers, tmp_path, policy):
     assert fleet.metric(metrics, "operations_total", algorithm="RSA_ENC") == [6]
     assert fleet.parse_metrics(metrics.read_text()).get("finding_evidence_total", []) == []
     assert not any(fleet.metric(metrics, "lost_total") + fleet.metric(metrics, "unjudged_total"))
+
+
+@pytest.mark.core
+def test_its_exceptions_are_all_that_a_policy_gains(tmp_path):
+    (tmp_path / "policy").write_text("extends: none\nrules:\n  - {rule: own, level: weak, "
+                                     "summary: SHA-256, match: [{algorithm: SHA256}]}\n")
+    shutil.copy(shutil.which("alg-work"), tmp_path / "paicrypt-test")
+    report = json.loads(pai.run(
+        f"paicrypt inventory --kernel-only --json --policy {tmp_path}/policy -- sh -c '"
+        f"{tmp_path}/paicrypt-test hash sha256 1 1; alg-work hash md5 1 1; "
+        "alg-work hash sha256 1 1'").stdout)
+    assert [(each["rule"], [one["count"] for one in each["evidence"]])
+            for each in report["findings"]] == [("own", [1])]
 
 
 def test_its_name_excuses_nothing_weak(tmp_path):

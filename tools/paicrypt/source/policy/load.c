@@ -13,8 +13,9 @@
 #define MAX_RULES	1000
 #define DAY		86400
 
+/* Hidden keeps a label out of the GOT, where arm64's linker takes it for its section's start. */
 #define CARRIED(name, path)							\
-	extern const char name##_policy[];					\
+	extern const char name##_policy[] __attribute__((visibility("hidden")));\
 	asm(".pushsection .rodata\n" #name "_policy:\n"				\
 	    ".incbin \"" path "\"\n.byte 0\n.popsection")
 #define BUILT_IN(name) CARRIED(name, "policies/" #name ".yaml")
