@@ -52,7 +52,9 @@ class Feed:
         self.tool = subprocess.Popen(["paicrypt", "attach", "--json", *shlex.split(options)],
                                      text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         line = self.tool.stderr.readline()
-        assert "watching" in line, line + self.tool.communicate()[1]
+        if "watching" not in line:
+            self.tool.terminate()
+            raise AssertionError(line + self.tool.communicate()[1])
 
     def __enter__(self):
         return self

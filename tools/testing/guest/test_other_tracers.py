@@ -75,7 +75,8 @@ def test_the_function_graph_tracer(work):
     try:
         (TRACING / "current_tracer").write_text("function_graph")
         with Meter() as meter:
-            work(meter)
+            # The user guide lists a one-call HMAC on 6.1 as inexact.
+            work(meter, leave_out="HMAC_SHA256" if kernels.VERSION == "6.1" else None)
         assert "crypto_aead_encrypt" in (TRACING / "trace").read_text()
     finally:
         (TRACING / "current_tracer").write_text("nop")

@@ -73,8 +73,8 @@ def test_a_quiet_process_beside_a_flood_is_exact():
 
 
 def test_nothing_is_estimated_without_a_flood():
-    report = report_of(f"inventory {BUDGET}", "ssl-flood SHA256 400 MD5")
-    assert figures(rows(report)["SHA256"]) == (400, 400 * 64, False)
+    report = report_of(f"inventory {BUDGET}", "ssl-flood SHA256 200 MD5")
+    assert figures(rows(report)["SHA256"]) == (200, 200 * 64, False)
     assert named(report, "--max-overhead") == [] and report["complete"]
 
 

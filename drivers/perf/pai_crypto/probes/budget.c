@@ -146,6 +146,13 @@ static void earn(struct pai_account *account)
 	account->paid_at = now;
 }
 
+/* What the probes have cost so far is no part of the next warning. */
+static void restart_check(struct pai_account *account)
+{
+	account->checked_cpu = cpu_time(account);
+	account->checked_overhead = atomic64_read(&account->overhead);
+}
+
 void pai_account_init(struct pai_account *account)
 {
 	account->allowance = cost_of(FREE_HITS);
@@ -163,8 +170,10 @@ void pai_account_set_budget(struct pai_account *account, u32 budget)
 	if (account->budget == budget)
 		return;
 	WRITE_ONCE(account->budget, budget);
-	if (account->task)
+	if (account->task) {
 		set_credit(account, burst_of(account));
+		restart_check(account);
+	}
 	if (account->meter)
 		account->meter->measuring = false;
 }
@@ -377,8 +386,7 @@ static void open_account(struct pai_account *account)
 	look_at(account, current);
 	account->paid_cpu = cpu_time(account);
 	account->paid_at = ktime_get_ns();
-	account->checked_cpu = account->paid_cpu;
-	account->checked_overhead = atomic64_read(&account->overhead);
+	restart_check(account);
 	set_credit(account, burst_of(account));
 }
 
