@@ -14,6 +14,8 @@ from meter import Meter
 TRACING = Path("/sys/kernel/tracing")
 FUNCTIONS = ["crypto_skcipher_encrypt", "crypto_aead_encrypt", "crypto_shash_digest",
              "crypto_shash_finup", "crypto_ahash_digest"]
+# The user guide lists a one-call HMAC on 6.1 as inexact beside whatever hooks returns.
+INEXACT = "HMAC_SHA256" if kernels.VERSION == "6.1" else None
 
 
 @pytest.fixture
@@ -61,8 +63,8 @@ def test_kprobes_before_us_and_kretprobes_after(work):
             assert hits("crypto_aead_encrypt") == 10
             probes.close()
             with kprobes("r"):
-                # The user guide lists these as inexact: a one-call HMAC, and GCM's setkey.
-                inexact = {"6.1": "HMAC_SHA256", "6.12-arm64": "AES_GCM_ENC"}.get(kernels.FAMILY)
+                # The guide also lists GCM's setkey.
+                inexact = "AES_GCM_ENC" if kernels.FAMILY == "6.12-arm64" else INEXACT
                 work(meter, leave_out=inexact)
                 assert hits("crypto_aead_encrypt") == (5 if inexact == "AES_GCM_ENC" else 10)
             work(meter)
@@ -75,8 +77,7 @@ def test_the_function_graph_tracer(work):
     try:
         (TRACING / "current_tracer").write_text("function_graph")
         with Meter() as meter:
-            # The user guide lists a one-call HMAC on 6.1 as inexact.
-            work(meter, leave_out="HMAC_SHA256" if kernels.VERSION == "6.1" else None)
+            work(meter, leave_out=INEXACT)
         assert "crypto_aead_encrypt" in (TRACING / "trace").read_text()
     finally:
         (TRACING / "current_tracer").write_text("nop")
@@ -95,7 +96,7 @@ def test_bpf_trampolines(work, kind):
         try:
             assert "ready\n" in tracer.stdout
             with Meter() as meter:
-                work(meter)
+                work(meter, leave_out=INEXACT if kind == "fexit" else None)
         finally:
             tracer.send_signal(signal.SIGINT)
         assert "@crypto_aead_encrypt: 10\n" in tracer.stdout.read()
