@@ -12,6 +12,8 @@ from feeding import ANY, SYSTEM, Worker, build, counter_names, environment
 
 N, SIZE = 2, 96
 MESSAGES, BARE = (N, N * SIZE), (N, 0)
+# SM2 first hashes the signer's identity. arm64's code blinds an inversion for that key's point.
+SM2_IDENTITY = {"SM3": ANY} | ({"DRBG": (N, N * 32)} if "arm64" in kernels.TAGS else {})
 # Keys for these are only a way to call a MAC or a KDF, which the walk does directly.
 NO_KEYS = "HMAC CMAC SIPHASH POLY1305 HKDF TLS1-PRF SCRYPT".split()
 # What 32 bytes take, by each KDF's specification and ssl-kdf.h's parameters.
@@ -123,9 +125,8 @@ def signatures(provider):
             continue
         for way in ways:
             hashed = {hash_counter(digest): MESSAGES} if digest else {}
-            # SM2 hashes the signer's identity too.
             yield f"{way} {order}", {f"{counter}_{way.partition('-')[0].upper()}": BARE} | (
-                {"SM3": ANY} if name == "SM2" else hashed)
+                SM2_IDENTITY if name == "SM2" else hashed)
 
 
 def exchanges(provider):
