@@ -23,8 +23,10 @@ pytestmark = kernels.needs("the programs of scripts/packages/tools")
 PORT, SIZE = 2222, 4000
 SYSTEM = Path("/")
 BUILDS = [pytest.param(SYSTEM, id="10.0"),
-          *(pytest.param(libraries.SAMPLES / f"openssh-{name}", id=name, marks=pytest.mark.slow)
-            for name in ("9.2", "backports"))]
+          pytest.param(libraries.SAMPLES / "openssh-9.2", id="9.2", marks=pytest.mark.slow),
+          # Its sshd serves nobody without a sandbox.
+          pytest.param(libraries.SAMPLES / "openssh-backports", id="backports",
+                       marks=[pytest.mark.slow, kernels.needs("seccomp")])]
 OLD = "diffie-hellman-group14-sha1"
 # The client's operations and the server's, by a word in the key exchange's name.
 EXCHANGES = {
