@@ -46,7 +46,8 @@ def test_nothing_dropped_in_64_mib(cgroup):
         by_task, by_cgroup = finish(top), finish(cgroups)
     for report in by_task, by_cgroup:
         assert (report["missed"], report["lost"]["updates"]) == (0, 0)
-    assert [work(task) for task in by_task["tasks"] if work(task)] == \
-        [digests(MD5=2, SHA1=1)] * TASKS
+    # Newer kernels hash the BPF programs that the second tool loads with SHA-256.
+    assert [work(task) for task in by_task["tasks"]
+            if work(task) and task["pid"] != cgroups.pid] == [digests(MD5=2, SHA1=1)] * TASKS
     assert [work(row) for row in by_cgroup["cgroups"] if row["cgroup"].startswith("/crowd/")] == \
         [digests(MD5=20, SHA1=10)] * CGROUPS
