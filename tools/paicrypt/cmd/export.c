@@ -172,7 +172,7 @@ static int export_run(void)
 	monitor = monitor_new(policy_load(policy), max_series);
 	out = command_begin(NEED_ROOT | NEED_MODULE);
 	options.details = true;
-	/* Their libraries are counted from then on, and each new path would cost memory for good. */
+	/* Their libraries count from then on, and each new path would cost memory for good. */
 	options.lists_no_late = true;
 	options.format = FORMAT_PROMETHEUS;
 	series = group_new(levels_of(PROMETHEUS_SERIES));
