@@ -15,7 +15,7 @@ TRACING = Path("/sys/kernel/tracing")
 FUNCTIONS = ["crypto_skcipher_encrypt", "crypto_aead_encrypt", "crypto_shash_digest",
              "crypto_shash_finup", "crypto_ahash_digest"]
 # The user guide lists a one-call HMAC on 6.1 as inexact beside whatever hooks returns.
-INEXACT = "HMAC_SHA256" if kernels.VERSION == "6.1" else None
+INEXACT = "HMAC_SHA256" if kernels.FAMILY == "6.1" else None
 
 
 @pytest.fixture
