@@ -145,7 +145,7 @@ METRICS = {
 # How each subcommand is run, so that its arrays have elements. The status is the command's.
 FAILING = f"-- sh -c '{WORK}; exit 9'"
 ARGUMENTS = {
-    "top": f"--user {FAILING}",
+    "top": f"--user -- sh -c '{WORK}; echo hash sha256 1 64 softirq >{pai.KWORK}; exit 9'",
     "cgroups": f"-e page-faults {FAILING}",
     "latency": FAILING,
     "attach": "-p {pid} -d 0.1",
@@ -189,6 +189,7 @@ def subcommands(names):
 @pytest.fixture(scope="module")
 def output(tmp_path_factory):
     """output(subcommand, flag), while a process has a library that cannot be counted."""
+    pai.load_kwork()
     future = tmp_path_factory.mktemp("future") / LIBCRYPTO
     future.write_bytes((SYSTEM / LIBCRYPTO).read_bytes().replace(b"OpenSSL 3.5.", b"OpenSSL 3.9."))
     program = f"import ctypes; ctypes.CDLL('{future}'); print(flush=True); input()"
@@ -199,7 +200,7 @@ def output(tmp_path_factory):
         def run(name, flag):
             result = pai.run(f"paicrypt {name} {flag} {ARGUMENTS[name].format(pid=process.pid)}",
                              check=False)
-            assert result.returncode == (9 if FAILING in ARGUMENTS[name] else 0), result.stderr
+            assert result.returncode == (9 if "exit 9" in ARGUMENTS[name] else 0), result.stderr
             return result.stdout
 
         yield run

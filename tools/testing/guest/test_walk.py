@@ -42,15 +42,17 @@ BY_NAME = {
     "encrypt": "hctr2(aes) ecb(arc4)",
     "seal": "seqiv(rfc4106(gcm(aes))) seqiv(rfc4543(gcm(aes))) seqiv(rfc4309(ccm(aes))) "
             "seqiv(rfc7539esp(chacha20,poly1305)) seqiv(authenc(hmac(sha256),rfc3686(ctr(aes)))) "
-            "echainiv(authenc(hmac(sha1),cbc(aes))) echainiv(authencesn(hmac(md5),cbc(des))) "
+            "echainiv(authenc(hmac(sha256),cbc(aes))) echainiv(authencesn(hmac(md5),cbc(des))) "
             "authenc(hmac(sha1),ecb(cipher_null)) authenc(digest_null,cbc(aes)) "
             "authenc(xcbc(aes),cbc(aes)) essiv(authenc(hmac(sha256),cbc(aes)),sha256) "
             "pcrypt(authenc(hmac(sha1),cbc(aes))) krb5enc(hmac(sha1),cts(cbc(aes))) "
             "gcm(camellia) gcm(sm4) ccm(sm4)",
     "keygen": "ffdhe2048(dh)",
 }
-# The null cipher has no block to count in, and the others' drivers would have too long a name.
-IMPOSSIBLE = r"^ctr\(cipher_null|^pcrypt\(authenc" + r"|^echainiv" * (kernels.VERSION == "7.2")
+# The null cipher has no block to count in. Asked by name, pcrypt wraps its own instances until the
+# driver's name is too long. They are walked, but the longest then stands for what it wraps: so no
+# other template here may go over that algorithm.
+IMPOSSIBLE = r"^ctr\(cipher_null|^pcrypt\(authenc"
 
 
 def instantiate(name, kind, driver=None):
