@@ -68,10 +68,10 @@ class Feed:
             self.tool.communicate()
 
     def stop(self):
-        """Its report."""
+        """Its report. Its messages are left in `said`."""
         self.tool.send_signal(signal.SIGINT)
-        output, errors = self.tool.communicate()
-        assert self.tool.returncode == 0, errors
+        output, self.said = self.tool.communicate()
+        assert self.tool.returncode == 0, self.said
         return json.loads(output)
 
 

@@ -165,6 +165,17 @@ def test_the_warning_of_a_slowed_process(options, digests, warns):
     assert ("slowed" in said and "--max-overhead" in said) == warns, said
 
 
+def test_each_exact_feed_is_warned_of_its_own_time():
+    def warned(digests):
+        with Feed(f"--pid {worker.pid}") as exact:
+            assert worker.count(f"digest SHA256 {digests} 64")["SHA256"][0] == digests
+            exact.stop()
+        return "slowed" in exact.said
+
+    with Worker() as worker, Feed(f"{BUDGET} --pid {worker.pid}"):
+        assert [warned(digests) for digests in (FLOOD, 8, FLOOD)] == [True, False, True]
+
+
 @pytest.mark.parametrize("subcommand, values", [
     ("attach", ["", "%", "two", "2x", "2%%", "2 2", "-1", "101", "nan", "inf", "1e999"]),
     ("inventory", ["two"]),

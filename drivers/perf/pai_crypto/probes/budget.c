@@ -170,10 +170,8 @@ void pai_account_set_budget(struct pai_account *account, u32 budget)
 	if (account->budget == budget)
 		return;
 	WRITE_ONCE(account->budget, budget);
-	if (account->task) {
+	if (account->task)
 		set_credit(account, burst_of(account));
-		restart_check(account);
-	}
 	if (account->meter)
 		account->meter->measuring = false;
 }
@@ -384,9 +382,9 @@ static void open_account(struct pai_account *account)
 {
 	account->task = get_task_struct(current);
 	look_at(account, current);
-	account->paid_cpu = cpu_time(account);
-	account->paid_at = ktime_get_ns();
 	restart_check(account);
+	account->paid_cpu = account->checked_cpu;
+	account->paid_at = ktime_get_ns();
 	set_credit(account, burst_of(account));
 }
 
@@ -547,6 +545,18 @@ static void check_slowing(struct pai_process *process)
 		post(process, process->feeds & ~READ_ONCE(pai_feeds.budgeted),
 		     &(struct figures){ PAI_CRYPTO_NOTE_SLOWED,
 					.percent = div64_s64(overhead * 100, work) });
+}
+
+/* A feed without a budget is about to count the process, and is to hear only of its own time. */
+void pai_budget_join(struct pai_process *process)
+{
+	struct pai_account *account = &process->account;
+
+	lockdep_assert_held(&process->lock);
+	check_slowing(process);
+	account->warned = false;
+	if (account->task)
+		restart_check(account);
 }
 
 /* Notes all that there is to say of a process up to now. It may have ended. */

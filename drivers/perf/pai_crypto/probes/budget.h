@@ -23,7 +23,7 @@ struct pai_process;
  * @paid_at: the time of that
  * @checked_cpu: its CPU time when we last asked how much it is slowed
  * @checked_overhead: @overhead then
- * @warned: it has been noted as slowed
+ * @warned: it has been noted as slowed, since a feed without a budget last joined
  */
 struct pai_account {
 	atomic64_t overhead;
@@ -65,6 +65,7 @@ void pai_budget_doubt(struct pai_process *process, u32 counter);
 bool pai_budget_tick(struct pai_process *process);
 void pai_budget_recall(struct pai_process *process, bool all, void (*stale)(u64 probe));
 void pai_budget_returned(struct pai_process *process);
+void pai_budget_join(struct pai_process *process);
 void pai_budget_settle(struct pai_process *process);
 
 #endif

@@ -134,6 +134,8 @@ static void judge(struct pai_process *process, struct task_struct *task, u32 gen
 		process->late |= feeds & ~process->feeds;
 	if (scope != process->scope || generation != process->generation)
 		WRITE_ONCE(process->told, 0);
+	if (feeds & ~process->feeds & ~READ_ONCE(pai_feeds.budgeted))
+		pai_budget_join(process);
 	WRITE_ONCE(process->scope, scope);
 	WRITE_ONCE(process->exclusion, exclusion);
 	set_verdict(process, feeds, refusal_of(process, task));
@@ -151,16 +153,18 @@ static struct pai_process *note_unborn(struct pai_process *process, struct mm_st
 			return NULL;
 		process = insert(process);
 	}
-	if (!READ_ONCE(process->scope))
+	if (!READ_ONCE(process->feeds))
 		WRITE_ONCE(process->unborn, true);
 	return process;
 }
 
-/* If a pass left it out, the feeds of @scope may miss calls until the next sweep. */
+/* If a pass left it out, the feeds that want it may miss calls until the next sweep. */
 static void tell_unborn(struct pai_process *process, u32 scope)
 {
-	if (xchg(&process->unborn, false) && scope) {
-		pai_feeds_lose(scope);
+	u32 excluding = READ_ONCE(process->scope) & ~READ_ONCE(process->feeds);
+
+	if (xchg(&process->unborn, false) && (scope & ~excluding)) {
+		pai_feeds_lose(scope & ~excluding);
 		WRITE_ONCE(process->dirty, true);
 	}
 }
