@@ -15,7 +15,10 @@ TRACING = Path("/sys/kernel/tracing")
 FUNCTIONS = ["crypto_skcipher_encrypt", "crypto_aead_encrypt", "crypto_shash_digest",
              "crypto_shash_finup", "crypto_ahash_digest"]
 # The user guide lists a one-call HMAC on 6.1 as inexact beside whatever hooks returns.
-INEXACT = "HMAC_SHA256" if kernels.FAMILY == "6.1" else None
+INEXACT = ["HMAC_SHA256"] * (kernels.FAMILY == "6.1")
+# Beside a kretprobe it is so on arm64 too, where GCM's setkey also shows, as the guide says.
+BESIDE_KRETPROBES = ["HMAC_SHA256"] * (kernels.VERSION == "6.1") + \
+    ["AES_GCM_ENC"] * (kernels.FAMILY in ("6.1-arm64", "6.12-arm64"))
 
 
 @pytest.fixture
@@ -30,9 +33,9 @@ def work(kwork):
     for algorithm, kind, _ in orders:
         kwork(algorithm, kind, 0)
 
-    def run(meter, leave_out=None):
+    def run(meter, leave_out=()):
         for order in orders:
-            if order[2] != [leave_out]:
+            if order[2][0] not in leave_out:
                 meter.requests(*order)
 
     return run
@@ -63,10 +66,9 @@ def test_kprobes_before_us_and_kretprobes_after(work):
             assert hits("crypto_aead_encrypt") == 10
             probes.close()
             with kprobes("r"):
-                # The guide also lists GCM's setkey.
-                inexact = "AES_GCM_ENC" if kernels.FAMILY == "6.12-arm64" else INEXACT
-                work(meter, leave_out=inexact)
-                assert hits("crypto_aead_encrypt") == (5 if inexact == "AES_GCM_ENC" else 10)
+                work(meter, leave_out=BESIDE_KRETPROBES)
+                assert hits("crypto_aead_encrypt") == \
+                    (5 if "AES_GCM_ENC" in BESIDE_KRETPROBES else 10)
             work(meter)
 
 
@@ -96,7 +98,7 @@ def test_bpf_trampolines(work, kind):
         try:
             assert "ready\n" in tracer.stdout
             with Meter() as meter:
-                work(meter, leave_out=INEXACT if kind == "fexit" else None)
+                work(meter, leave_out=INEXACT if kind == "fexit" else ())
         finally:
             tracer.send_signal(signal.SIGINT)
         assert "@crypto_aead_encrypt: 10\n" in tracer.stdout.read()
