@@ -9,11 +9,13 @@ import pytest
 
 import fleet
 import pai
-from feeding import Feed, Worker, until
+from feeding import Feed, Worker, until, user_half
 from fleet import metric
-from watched import FIVE, ORDER, alone, counted, named, report_of
+from watched import FIVE, ORDER, alone, counted, named, report_of, started
 
 BUDGET = "--max-overhead 2"
+# So small that an exact feed puts lifted probes back long before the debt is paid.
+LONG_LIFTS = "--max-overhead 0.1"
 # Many times the burst of probe hits that a process gets.
 FLOOD = 40000
 MIXED = f"ssl-flood SHA256 {FLOOD} MD5"
@@ -61,6 +63,35 @@ def test_three_digests_in_a_flood_of_hmacs(flood, rare, counter, tmp_path):
 def test_a_flood_of_hmac_md5_is_no_plain_md5(tmp_path):
     found = rows(inventory_of(f"ssl-flood hmac:MD5 {FLOOD // 2}", tmp_path))
     assert found["HMAC_MD5"]["estimated"] is True and "MD5" not in found
+
+
+def finished(hmac):
+    """What the rest of ssl-stall's work counts as."""
+    with user_half(hmac.pid) as moved:
+        print(file=hmac.stdin)
+        assert hmac.wait() == 0
+    return moved
+
+
+def test_an_hmac_that_is_under_way_when_its_probe_returns_is_no_plain_md5():
+    with Feed(LONG_LIFTS), started("ssl-stall 4000") as hmac:
+        assert hmac.stdout.readline() == "stalled\n"
+        with Feed(f"--pid {hmac.pid}"):
+            assert finished(hmac) == {"HMAC_MD5": (1, 0)}
+
+
+def test_an_hmac_that_began_among_the_first_probes_is_no_plain_md5():
+    with started("ssl-stall probed") as hmac, Feed(f"--pid {hmac.pid}"):
+        assert hmac.stdout.readline() == "stalled\n"
+        assert finished(hmac) == {"HMAC_MD5": (1, 0)}
+
+
+def test_the_first_hash_after_the_probes_of_hmac_return_is_exact():
+    with Worker() as worker, Feed(LONG_LIFTS):
+        assert worker.count("mac HMAC:MD5 4000 64").get("HMAC_MD5", [0])[0] < 4000
+        worker.prepare(ORDER)
+        with Feed(f"--pid {worker.pid}"):
+            assert worker.work() == FIVE
 
 
 def test_a_quiet_process_beside_a_flood_is_exact():

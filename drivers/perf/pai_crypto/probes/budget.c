@@ -589,7 +589,8 @@ bool pai_budget_tick(struct pai_process *process)
 		meter->measuring = false;
 	if (meter && !meter->measuring && !meter->returning && !pai_account_has_lifted(account) &&
 	    credit_of(account) > burst_of(account) / 2) {
-		WRITE_ONCE(account->meter, NULL);
+		/* Pairs with pai_on_hit(). */
+		smp_store_release(&account->meter, NULL);
 		kfree(meter);
 	}
 	owed = is_owed_probes(account);
@@ -627,10 +628,14 @@ void pai_budget_recall(struct pai_process *process, bool all, void (*stale)(u64 
 void pai_budget_returned(struct pai_process *process)
 {
 	struct pai_meter *meter;
+	struct rate *rate;
 
 	spin_lock(&process->lock);
 	meter = process->account.meter;
 	if (meter && meter->returning) {
+		for_each_rate(rate, meter)
+			if (rate->lift == PAI_RETURNING && rate->jumps)
+				WRITE_ONCE(process->account.jump_returned, ktime_get_ns());
 		estimate(process, PAI_RETURNING);
 		drop_rates(meter, PAI_RETURNING);
 		meter->returning = false;

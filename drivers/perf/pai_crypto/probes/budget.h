@@ -15,6 +15,7 @@ struct pai_process;
  * @overhead: all of it so far; added to without the lock
  * @allowance: how far @overhead may rise before pai_budget_charge() must be called
  * @meter: the rates of its calls, once it has outrun its budget; or NULL
+ * @jump_returned: when a lifted probe that may jump to another was last put back, or 0
  * @budget: in millionths of its CPU time, or 0 for none
  * @task: a reference, which keeps its CPU time after its end; NULL until it has cost something
  * @cgroup: its cgroup's ID, when last seen
@@ -29,6 +30,7 @@ struct pai_account {
 	atomic64_t overhead;
 	s64 allowance;
 	struct pai_meter *meter;
+	u64 jump_returned;
 	u32 budget;
 	struct task_struct *task;
 	u64 cgroup;

@@ -222,6 +222,16 @@ static void hold_bytes(struct pai_process *process, struct pai_thread *thread,
 	*call = (struct pai_call){};
 }
 
+/*
+ * A thread that passed a MAC's update while it was lifted may reach the hash's long after
+ * it is back. So it stays in doubt until it has made an outer call.
+ */
+static __always_inline bool may_lack_mark(const struct pai_thread *thread, u64 jump_returned)
+{
+	return unlikely(jump_returned) &&
+	       jump_returned > (thread ? thread->marked_since : current->start_time);
+}
+
 /* Finds what the hit comes to. False if that cannot be told. */
 static __always_inline bool read_call(struct hit *hit, struct pai_call *call)
 {
@@ -266,6 +276,15 @@ static __always_inline void read_or_lose(struct pai_process *process, struct hit
 		pai_feeds_lose(READ_ONCE(process->feeds));
 }
 
+static __always_inline void find_layers(struct pai_process *process, struct hit *hit)
+{
+	if (hit->rule->flags & PAI_CRYPTO_PROBE_BUILDS_ON)
+		WRITE_ONCE(process->layered, true);
+	else
+		hit->layered = READ_ONCE(process->layered);
+	hit->crosses = hit->layered || hit->rule->flags & PAI_CRYPTO_PROBE_PLUGIN;
+}
+
 /* Returns the caller. */
 static noinline unsigned long read_rare(struct pai_process *process, const struct pai_probe *probe,
 					struct pt_regs *regs, struct pai_thread *thread,
@@ -275,13 +294,12 @@ static noinline unsigned long read_rare(struct pai_process *process, const struc
 		probe, probe->rule, regs, thread, true, .origin.entry = instruction_pointer(regs)
 	};
 	u32 detailed = READ_ONCE(process->feeds) & READ_ONCE(pai_feeds.detailed);
+	u64 jump_returned = READ_ONCE(process->account.jump_returned);
+	bool unmarked = may_lack_mark(thread, jump_returned);
 
-	if (hit.rule->flags & PAI_CRYPTO_PROBE_BUILDS_ON)
-		WRITE_ONCE(process->layered, true);
-	else
-		hit.layered = READ_ONCE(process->layered);
-	hit.crosses = hit.layered || hit.rule->flags & PAI_CRYPTO_PROBE_PLUGIN;
-	if (!thread && (doubtful || needs_thread(hit.rule))) {
+	doubtful |= unmarked && is_update(hit.rule) && hit.rule->flags & PAI_CRYPTO_PROBE_DIGEST;
+	find_layers(process, &hit);
+	if (!thread && (doubtful || unmarked || needs_thread(hit.rule))) {
 		hit.thread = pai_thread_make();
 		if (!hit.thread) {
 			pai_feeds_lose(READ_ONCE(process->feeds));
@@ -291,9 +309,31 @@ static noinline unsigned long read_rare(struct pai_process *process, const struc
 	read_or_lose(process, &hit, call);
 	if (doubtful && call->counter)
 		hold_bytes(process, hit.thread, call);
+	if (unmarked && hit.outer)
+		hit.thread->marked_since = jump_returned;
 	if (detailed && hit.outer && (call->ops || hit.rule->flags & PAI_CRYPTO_PROBE_EVENT))
 		pai_detail_add(detailed, probe, regs, call, &hit.origin);
 	return hit.origin.caller;
+}
+
+/* With only some of its probes, a library would be miscounted; but the next hit may count. */
+static noinline void only_mark(struct pai_process *process, const struct pai_probe *probe,
+			       struct pt_regs *regs)
+{
+	struct hit hit = { probe, probe->rule, regs, .rare = true };
+	struct pai_call call = {};
+
+	find_layers(process, &hit);
+	rcu_read_lock_sched();
+	hit.thread = pai_thread_find();
+	rcu_read_unlock_sched();
+	if (!hit.thread && needs_thread(hit.rule))
+		hit.thread = pai_thread_make();
+	if (!hit.thread)
+		return;
+	pagefault_disable();
+	read_call(&hit, &call);
+	pagefault_enable();
 }
 
 /* Samplers take one operation at a time. */
@@ -314,6 +354,7 @@ static __always_inline void count(struct pai_process *process, const struct pai_
 	hit.thread = pai_thread_find();
 	rcu_read_unlock_sched();
 	if (unlikely(doubtful || READ_ONCE(pai_feeds.detailed) || READ_ONCE(process->layered) ||
+		     may_lack_mark(hit.thread, READ_ONCE(process->account.jump_returned)) ||
 		     hit.rule->flags & (PAI_CRYPTO_PROBE_PLUGIN | PAI_CRYPTO_PROBE_DIRECT |
 					PAI_CRYPTO_PROBE_BUILDS_ON) ||
 		     (hit.thread ? hit.thread->held_bytes : needs_thread(hit.rule))))
@@ -392,11 +433,13 @@ int pai_on_hit(PAI_HANDLER_ARGS)
 			tell_gap(process, probe, instruction_pointer(regs));
 		return UPROBE_HANDLER_REMOVE;
 	}
-	/* With only some of its probes, a library would be miscounted. */
-	if (unlikely(!READ_ONCE(probe->library->armed)))
+	if (unlikely(!READ_ONCE(probe->library->armed))) {
+		only_mark(process, probe, regs);
 		return 0;
+	}
 
-	if (READ_ONCE(process->account.meter))
+	/* Pairs with pai_budget_tick(): if the meter has gone, the time of its last return shows. */
+	if (smp_load_acquire(&process->account.meter))
 		lift = pai_budget_lift_of(process, probe, &jumps);
 	if (likely(lift == PAI_IN_PLACE && counts_thread(process)))
 		count(process, probe, regs, jumps && is_update(probe->rule), &call);

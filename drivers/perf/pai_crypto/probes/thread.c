@@ -18,6 +18,7 @@ struct pai_thread *pai_thread_make(void)
 	if (!thread)
 		return NULL;
 	thread->pid = get_pid(task_pid(current));
+	thread->marked_since = current->start_time;
 	spin_lock(&table_lock);
 	hash_add_rcu(pai_threads, &thread->node, (unsigned long)thread->pid);
 	spin_unlock(&table_lock);

@@ -28,6 +28,7 @@ struct pai_mark {
  * @word: for its rules
  * @held_counter: the counter of @held_bytes
  * @held_bytes: of updates that may be a MAC's, until a final call tells
+ * @marked_since: it is in no call from before this time that a lifted probe let by unmarked
  * @rcu: for freeing it
  */
 struct pai_thread {
@@ -37,6 +38,7 @@ struct pai_thread {
 	u64 word;
 	u32 held_counter;
 	u64 held_bytes;
+	u64 marked_since;
 	struct rcu_head rcu;
 };
 
