@@ -2,6 +2,7 @@
 """--max-overhead: what stays exact, and how an estimate shows. Speed is for the benchmarks."""
 import csv
 import io
+import json
 import re
 import shlex
 
@@ -73,11 +74,14 @@ def finished(hmac):
     return moved
 
 
-def test_an_hmac_that_is_under_way_when_its_probe_returns_is_no_plain_md5():
+def test_an_hmac_that_is_under_way_when_its_probe_returns_is_no_plain_md5(tmp_path):
     with Feed(LONG_LIFTS), started("ssl-stall 4000") as hmac:
         assert hmac.stdout.readline() == "stalled\n"
-        with Feed(f"--pid {hmac.pid}"):
+        with fleet.watching(f"inventory --json --pid {hmac.pid} -o {tmp_path}/report") as exact:
             assert finished(hmac) == {"HMAC_MD5": (1, 0)}
+            assert exact.wait() == 0
+    report = json.loads((tmp_path / "report").read_text())
+    assert list(rows(report)) == ["HMAC_MD5"] and named(report, "--max-overhead")
 
 
 def test_an_hmac_that_began_among_the_first_probes_is_no_plain_md5():

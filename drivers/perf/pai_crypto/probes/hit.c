@@ -232,6 +232,16 @@ static __always_inline bool may_lack_mark(const struct pai_thread *thread, u64 j
 	       jump_returned > (thread ? thread->marked_since : current->start_time);
 }
 
+static void end_doubt(struct pai_process *process, struct hit *hit, struct pai_call *call,
+		      u64 jump_returned)
+{
+	hit->thread->marked_since = jump_returned;
+	if (call->bytes && is_update(hit->rule) && hit->rule->flags & PAI_CRYPTO_PROBE_DIGEST) {
+		hold_bytes(process, hit->thread, call);
+		hit->thread->held_after_return = true;
+	}
+}
+
 /* Finds what the hit comes to. False if that cannot be told. */
 static __always_inline bool read_call(struct hit *hit, struct pai_call *call)
 {
@@ -297,7 +307,6 @@ static noinline unsigned long read_rare(struct pai_process *process, const struc
 	u64 jump_returned = READ_ONCE(process->account.jump_returned);
 	bool unmarked = may_lack_mark(thread, jump_returned);
 
-	doubtful |= unmarked && is_update(hit.rule) && hit.rule->flags & PAI_CRYPTO_PROBE_DIGEST;
 	find_layers(process, &hit);
 	if (!thread && (doubtful || unmarked || needs_thread(hit.rule))) {
 		hit.thread = pai_thread_make();
@@ -307,10 +316,16 @@ static noinline unsigned long read_rare(struct pai_process *process, const struc
 		}
 	}
 	read_or_lose(process, &hit, call);
+	if (thread && thread->held_after_return && !thread->held_bytes) {
+		thread->held_after_return = false;
+		/* A MAC's final call has taken them, but it may be that of a later MAC. */
+		if (!hit.outer)
+			pai_budget_doubt(process, thread->held_counter);
+	}
 	if (doubtful && call->counter)
 		hold_bytes(process, hit.thread, call);
 	if (unmarked && hit.outer)
-		hit.thread->marked_since = jump_returned;
+		end_doubt(process, &hit, call, jump_returned);
 	if (detailed && hit.outer && (call->ops || hit.rule->flags & PAI_CRYPTO_PROBE_EVENT))
 		pai_detail_add(detailed, probe, regs, call, &hit.origin);
 	return hit.origin.caller;
@@ -320,20 +335,23 @@ static noinline unsigned long read_rare(struct pai_process *process, const struc
 static noinline void only_mark(struct pai_process *process, const struct pai_probe *probe,
 			       struct pt_regs *regs)
 {
-	struct hit hit = { probe, probe->rule, regs, .rare = true };
+	struct pai_thread scratch = {}, *thread;
+	struct hit hit = { probe, probe->rule, regs, &scratch, true };
 	struct pai_call call = {};
 
-	find_layers(process, &hit);
 	rcu_read_lock_sched();
-	hit.thread = pai_thread_find();
+	thread = pai_thread_find();
 	rcu_read_unlock_sched();
-	if (!hit.thread && needs_thread(hit.rule))
-		hit.thread = pai_thread_make();
-	if (!hit.thread)
-		return;
+	if (thread)
+		scratch.mark = thread->mark;
+	find_layers(process, &hit);
 	pagefault_disable();
 	read_call(&hit, &call);
 	pagefault_enable();
+	if (!thread && scratch.mark.pc)
+		thread = pai_thread_make();
+	if (thread)
+		thread->mark = scratch.mark;
 }
 
 /* Samplers take one operation at a time. */

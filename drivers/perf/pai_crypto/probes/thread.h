@@ -27,6 +27,7 @@ struct pai_mark {
  * @mark: see there
  * @word: for its rules
  * @held_counter: the counter of @held_bytes
+ * @held_after_return: some of those were held with no probe lifted, so the feeds expect them
  * @held_bytes: of updates that may be a MAC's, until a final call tells
  * @marked_since: it is in no call from before this time that a lifted probe let by unmarked
  * @rcu: for freeing it
@@ -37,6 +38,7 @@ struct pai_thread {
 	struct pai_mark mark;
 	u64 word;
 	u32 held_counter;
+	bool held_after_return;
 	u64 held_bytes;
 	u64 marked_since;
 	struct rcu_head rcu;
