@@ -456,7 +456,7 @@ int pai_on_hit(PAI_HANDLER_ARGS)
 		return 0;
 	}
 
-	/* Pairs with pai_budget_tick(): if the meter has gone, the time of its last return shows. */
+	/* Pairs with pai_budget_tick(): if the meter has gone, jump_returned is up to date. */
 	if (smp_load_acquire(&process->account.meter))
 		lift = pai_budget_lift_of(process, probe, &jumps);
 	if (likely(lift == PAI_IN_PLACE && counts_thread(process)))
