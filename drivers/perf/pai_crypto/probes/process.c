@@ -21,17 +21,25 @@ static DEFINE_RAW_SPINLOCK(table_lock);
 static DEFINE_MUTEX(walk_lock);
 
 /*
- * A reference, or NULL if it is exiting. The first thread may have ended long ago.
- * A child owns its memory before it is whole, and if the fork fails it is freed
- * whatever its references; it is whole once its PID leads to it.
+ * A child owns its memory before it is whole. Until its PID leads to it, the fork may fail
+ * and free it whatever its references. For a moment longer it seems to be in the root cgroup.
  */
+static bool is_whole(struct task_struct *task)
+{
+	if (pid_task(READ_ONCE(task->thread_pid), PIDTYPE_PID) != task)
+		return false;
+	/* As in scope_of(). A move between cgroups empties the list as well. */
+	return smp_load_acquire(&task->__state) != TASK_NEW || !list_empty_careful(&task->cg_list);
+}
+
+/* A reference, or NULL if it is exiting or not whole. The first thread may have ended long ago. */
 struct task_struct *pai_get_owner(struct mm_struct *mm)
 {
 	struct task_struct *task;
 
 	rcu_read_lock();
 	task = rcu_dereference(mm->owner);
-	if (task && pid_task(READ_ONCE(task->thread_pid), PIDTYPE_PID) == task)
+	if (task && is_whole(task))
 		get_task_struct(task);
 	else
 		task = NULL;
