@@ -82,6 +82,15 @@ def test_a_child_that_is_looked_at_during_its_fork_stays_in_the_scope():
     assert users(sibling, "MD5") == {"ssl-detour": 14}
 
 
+def test_a_child_that_is_looked_at_before_it_has_its_cgroup_stays_in_the_scope(cgroup):
+    scope = cgroup("forking")
+    slow_fork = algorithms.helper_module("pai_slow_fork", "before_cgroup=1")
+    with slow_fork, Feed(f"--cgroup {scope}") as feed:
+        command = pai.in_cgroup(scope, "ssl-work digest SHA512 20 10 1 6")
+        assert count(command, "SHA512", "SHA512 bytes") == [20 * 6, 200 * 6]
+        assert feed.stop()["lost"] == 0
+
+
 def test_tls_exchange(tmp_path):
     pai.run("openssl req -x509 -newkey ed25519 -nodes -subj /CN=localhost -keyout key -out cert",
             cwd=tmp_path)
