@@ -28,7 +28,10 @@ static bool is_whole(struct task_struct *task)
 {
 	if (pid_task(READ_ONCE(task->thread_pid), PIDTYPE_PID) != task)
 		return false;
-	/* As in scope_of(). A move between cgroups empties the list as well. */
+	/*
+	 * As in scope_of(). A move between cgroups empties the list as well. The fork fills it
+	 * after it sets the cgroup, but has no barrier between the two.
+	 */
 	return smp_load_acquire(&task->__state) != TASK_NEW || !list_empty_careful(&task->cg_list);
 }
 
