@@ -45,7 +45,7 @@ static void find(struct tracepoint *tracepoint, void *data)
 
 static int __init slow_fork_init(void)
 {
-	static char name[] = "cgroup_post_fork";
+	char name[] = "cgroup_post_fork";
 	int err;
 
 	for_each_kernel_tracepoint(find, NULL);
