@@ -63,8 +63,17 @@ struct library {
 	void (*examine)(struct image *image, struct plan *plan, struct finding *finding);
 };
 
-/* For @installed: a file in the system's folders of libraries. */
-#define INSTALLED(file)	"{,/usr,/usr/local}/{lib,lib64,lib/*-linux-gnu}/" file
+#ifdef __aarch64__
+#define MULTIARCH	"aarch64-linux-gnu"
+#else
+#define MULTIARCH	"x86_64-linux-gnu"
+#endif
+
+/*
+ * For @installed: a file in the system's folders of libraries. It is looked for every
+ * second, so it has no wildcard, which would list those folders.
+ */
+#define INSTALLED(file)	"{,/usr,/usr/local}/{lib,lib64,lib/" MULTIARCH "}/" file
 
 #define REGISTER_LIBRARY(variable)						\
 	static const struct library *const variable##_entry			\

@@ -2,11 +2,15 @@
 """paicrypt attach: real programs, scopes, several feeds, and copies of the library."""
 import collections
 import contextlib
+import ctypes
+import io
 import json
+import os
 import re
 import shutil
 import struct
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -89,6 +93,27 @@ def test_a_child_that_is_looked_at_before_it_has_its_cgroup_stays_in_the_scope(c
         command = pai.in_cgroup(scope, "ssl-work digest SHA512 20 10 1 6")
         assert count(command, "SHA512", "SHA512 bytes") == [20 * 6, 200 * 6]
         assert feed.stop()["lost"] == 0
+
+
+def test_a_feed_with_nothing_to_do_lists_no_folder_of_libraries():
+    libc, in_access = ctypes.CDLL(None), 1
+
+    def listed():
+        """The kernel names the file that was read, and nothing for the folder itself."""
+        events, found = io.BytesIO(notices.read() or b""), set()
+        while head := events.read(16):
+            watch, _, _, length = struct.unpack("iIII", head)
+            if not events.read(length):
+                found.add(folders[watch])
+        return found
+
+    with Feed(), open(libc.inotify_init1(os.O_NONBLOCK), "rb") as notices:
+        folders = {libc.inotify_add_watch(notices.fileno(), bytes(folder), in_access): folder
+                   for folder in (SYSTEM, SYSTEM.parent)}
+        time.sleep(2.5)
+        assert not listed()
+        os.listdir(SYSTEM)
+        assert listed() == {SYSTEM}
 
 
 def test_tls_exchange(tmp_path):

@@ -63,7 +63,7 @@ extern const struct trial sodium_trial;
 static const struct library sodium = {
 	.name = "libsodium",
 	.soname = "libsodium[.-]*",
-	.installed = INSTALLED("libsodium.so.2[36]"),
+	.installed = INSTALLED("libsodium.so.{23,26}"),
 	.trial = &sodium_trial,
 	.examine = examine,
 };

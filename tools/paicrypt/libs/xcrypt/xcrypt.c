@@ -157,7 +157,7 @@ extern const struct trial xcrypt_trial;
 static const struct library xcrypt = {
 	.name = "libcrypt",
 	.soname = "libcrypt[.-]*",
-	.installed = INSTALLED("libcrypt.so.[12]"),
+	.installed = INSTALLED("libcrypt.so.{1,2}"),
 	.trial = &xcrypt_trial,
 	.examine = examine,
 };
